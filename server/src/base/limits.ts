@@ -1,0 +1,22 @@
+const MiB = 1024 * 1024;
+
+/** Every limit of size and nesting. Input past one is refused with a message that states it. */
+export const limits = {
+  // Plans
+  planBytes: 64 * MiB,
+
+  // PySpark source
+  sourceBytes: 2 * MiB,
+
+  // Expressions
+  expressionDepth: 256,
+
+  // Data files
+  dataNesting: 1000,
+
+  // Checkpoints
+  stateRecordBytes: 256 * MiB,
+
+  // Runs
+  traceRows: 100_000,
+} as const;

@@ -1,0 +1,79 @@
+import type { Bound } from '../expressions/bound';
+import type { JoinType, Relation } from '../spark/job';
+import type { PlanNode } from '../spark/plan';
+import type { Field } from '../spark/types';
+
+/** A plan node predicted from source, with what it takes to run it. It is plain data. */
+export interface Operator extends PlanNode {
+  readonly children: readonly Operator[];
+  readonly output: readonly Field[];
+  readonly step: Step;
+  /** The call that gives rise to it. */
+  readonly relation: Relation;
+}
+
+/** What an operator does. Positions refer to the output of its child. */
+export type Step =
+  | ScanStep
+  /** The rows that `foreachBatch` is given. */
+  | { readonly kind: 'microBatch' }
+  | { readonly kind: 'project'; readonly columns: readonly Bound[] }
+  | { readonly kind: 'filter'; readonly condition: Bound }
+  | ExplodeStep
+  /** `column` is a timestamp, or a `window` struct whose `end` is the event time. */
+  | { readonly kind: 'watermark'; readonly id: number; readonly column: number; readonly delayMs: number }
+  | DedupStep
+  | JoinStep
+  /** Its children have the same types. */
+  | { readonly kind: 'union' }
+  /** An exchange, or another node that changes no row. */
+  | { readonly kind: 'pass' }
+  | { readonly kind: 'unsupported'; readonly reason: string };
+
+export interface ScanStep {
+  readonly kind: 'scan';
+  /** The id of the `source` relation. */
+  readonly source: number;
+  readonly streaming: boolean;
+  /** Every column of the source, those of partition folders last. */
+  readonly schema: readonly Field[];
+  /** The positions in `schema` that are read, ascending. */
+  readonly columns: readonly number[];
+  /**
+   * Conditions on the scan's output that Spark hands to the reader. Rows that the reader drops
+   * don't count in `numInputRows`. A filter above the scan repeats them.
+   */
+  readonly pushedFilters: readonly Bound[];
+}
+
+/** The child's columns, then the position if asked for, then the element, or a map's key and value. */
+export interface ExplodeStep {
+  readonly kind: 'explode';
+  readonly collection: Bound;
+  readonly outer: boolean;
+  readonly withPosition: boolean;
+}
+
+export interface DedupStep {
+  readonly kind: 'dedup';
+  /** Spark's operator id, which names its folder of state. Absent in a batch query, which keeps none. */
+  readonly operatorId?: number;
+  /** In the order of the call. The order in the stored key depends on Spark's version: see `key-order.ts`. */
+  readonly keys: readonly number[];
+  readonly withinWatermark: boolean;
+  /** The watermarked column of its input, whether or not it is a key. */
+  readonly eventTime?: { readonly column: number; readonly delayMs: number };
+}
+
+/** A join in which at least one side is static. The left columns, then (but for semi and anti) the right ones. */
+export interface JoinStep {
+  readonly kind: 'join';
+  readonly joinType: JoinType;
+  /** The static side, which is loaded whole. */
+  readonly build: 'left' | 'right';
+  /** Pairs of equal type, each over its own side. A null matches nothing. */
+  readonly leftKeys: readonly Bound[];
+  readonly rightKeys: readonly Bound[];
+  /** The rest of the condition, over the left and then the right columns. */
+  readonly condition?: Bound;
+}

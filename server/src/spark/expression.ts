@@ -1,0 +1,59 @@
+import type { Span } from '../base/span';
+import type { DataType } from './types';
+import type { Value } from './values';
+
+/** An expression as its author wrote it, in Python or in SQL: names are not yet bound to columns. */
+export type Expression = { readonly span?: Span } & (
+  | {
+      readonly kind: 'column';
+      /** `a.b` is `['a', 'b']`: a qualifier and a column, or a column and its field. */
+      readonly path: readonly string[];
+      /** For `df["a"]` and `df.a`: the id of that relation, which tells the sides of a join apart. */
+      readonly relation?: number;
+    }
+  /** `*`, or `a.*` with the path `['a']`. */
+  | { readonly kind: 'star'; readonly path: readonly string[]; readonly relation?: number }
+  | { readonly kind: 'literal'; readonly type: DataType; readonly value: Value }
+  /**
+   * A function under its lower-case SQL name, with its arguments in SQL's order. Operators are calls too:
+   * `+ - * / % div = <=> < <= > >= & | ^ ~ and or not negative isnull isnotnull in like ilike rlike`, and
+   * `case` (condition, result, ..., optional else). `a != b` is `not(a = b)`.
+   * A schema is passed as a `type` argument, and options as a call of `map`.
+   */
+  | { readonly kind: 'call'; readonly name: string; readonly args: readonly Expression[]; readonly distinct?: boolean }
+  | { readonly kind: 'type'; readonly type: DataType }
+  | { readonly kind: 'cast'; readonly child: Expression; readonly type: DataType; readonly orNull?: boolean }
+  /** `child[key]` and `child.key`: a field, an element or a map's value. */
+  | { readonly kind: 'extract'; readonly child: Expression; readonly key: Expression }
+  /** Several names go with a generator of several columns. */
+  | { readonly kind: 'alias'; readonly child: Expression; readonly names: readonly string[] }
+  /** The body refers to a parameter as a column. */
+  | { readonly kind: 'lambda'; readonly parameters: readonly string[]; readonly body: Expression }
+  | {
+      readonly kind: 'udf';
+      readonly name: string;
+      /** Pandas and Arrow-optimized UDFs get their input as Arrow batches; the others, as pickled rows. */
+      readonly arrow: boolean;
+      readonly args: readonly Expression[];
+      readonly type: DataType;
+    }
+  /** Something that can't be told without running the job. */
+  | { readonly kind: 'unknown'; readonly reason: string }
+);
+
+export function childExpressions(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case 'call':
+    case 'udf':
+      return expression.args;
+    case 'cast':
+    case 'alias':
+      return [expression.child];
+    case 'extract':
+      return [expression.child, expression.key];
+    case 'lambda':
+      return [expression.body];
+    default:
+      return [];
+  }
+}

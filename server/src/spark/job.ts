@@ -1,0 +1,200 @@
+import type { Span } from '../base/span';
+import type { Expression } from './expression';
+import type { StructType } from './types';
+
+/** What a PySpark file says, read without running it. */
+export interface Job {
+  readonly file: string;
+  /** In the order in which they are started. */
+  readonly queries: readonly Query[];
+  /** Streams that are built but reach no sink, as in a library module or a half-typed job. */
+  readonly unwritten: readonly Relation[];
+  /** All that a run can't honour: analysis goes on past these, and a run stops at them. */
+  readonly blockers: readonly Blocker[];
+}
+
+export interface Blocker {
+  readonly message: string;
+  readonly span: Span;
+}
+
+/** A text that depends on something outside the file. */
+export interface Unresolved {
+  /** Such as `{LAKE_ROOT}/clean`. Equal templates are equal texts, unless `opaque`. */
+  readonly template: string;
+  /** The names that `--set` would take to resolve it. */
+  readonly parameters: readonly string[];
+  /** Part of it may differ at each evaluation, or comes from code that wasn't followed. */
+  readonly opaque: boolean;
+}
+
+export type Text = string | Unresolved;
+
+export interface Setting {
+  readonly value: Text;
+  /** The call that sets it. */
+  readonly span: Span;
+}
+
+/** By lower-case name. Values are spelled as PySpark sends them: `true`, `1`. */
+export type Settings = Readonly<Record<string, Setting>>;
+
+export interface Query {
+  readonly input: Relation;
+  readonly sink: Sink;
+  /** The writer's options, with `path`, `checkpointlocation` and `queryname`, however they were given. */
+  readonly options: Settings;
+  /** The session's settings when the query starts. */
+  readonly config: Settings;
+  /** Options or settings may come from code that wasn't followed, so that a missing one proves nothing. */
+  readonly incomplete: boolean;
+  readonly outputMode: Text;
+  readonly partitionBy: readonly Text[];
+  readonly trigger: Trigger;
+  /** The name in `start(...)` or `toTable(...)`, or a pipeline's decorator. */
+  readonly span: Span;
+}
+
+export type Trigger =
+  | { readonly kind: 'availableNow' | 'once' | 'unknown' }
+  | { readonly kind: 'processingTime' | 'continuous' | 'realTime'; readonly interval: Text };
+
+export type Sink =
+  /** `toTable` gives the `table`. */
+  | { readonly kind: 'format'; readonly format: Text; readonly table?: Text }
+  | { readonly kind: 'pipeline'; readonly table: Text }
+  | { readonly kind: 'foreach' }
+  | {
+      readonly kind: 'foreachBatch';
+      readonly writes: readonly BatchWrite[];
+      /** What else the function does, such as a MERGE. If there is anything, a run captures the sink. */
+      readonly unfollowed: readonly Blocker[];
+    };
+
+/** One `DataFrameWriter` call inside `foreachBatch`. Its input leads down to a `microBatch`. */
+export interface BatchWrite {
+  readonly input: Relation;
+  readonly format: Text;
+  readonly table?: Text;
+  readonly mode: Text;
+  readonly options: Settings;
+  readonly partitionBy: readonly Text[];
+  readonly span: Span;
+}
+
+export type JoinType = 'inner' | 'cross' | 'left' | 'right' | 'full' | 'semi' | 'anti';
+
+/** A DataFrame: one step of a logical plan. */
+export type Relation = {
+  /** Unique within the job. */
+  readonly id: number;
+  /** The name of the method, where marks and diagnostics go. For a source: the call that names the format. */
+  readonly span: Span;
+  /** From that name to the call's closing bracket. */
+  readonly callSpan: Span;
+  /** `undefined` where it can't be told, as for a function's parameter. */
+  readonly streaming: boolean | undefined;
+} & RelationStep;
+
+export type RelationStep =
+  | {
+      readonly kind: 'source';
+      /** Lower case. `table` for a catalog table. */
+      readonly format: Text;
+      readonly table?: Text;
+      /** With `path`, however it was given. */
+      readonly options: Settings;
+      readonly schema?: StructType;
+    }
+  /** The DataFrame that `foreachBatch` is given. */
+  | { readonly kind: 'microBatch'; readonly of: Relation }
+  | { readonly kind: 'select'; readonly input: Relation; readonly columns: readonly Expression[] }
+  | {
+      readonly kind: 'withColumns';
+      readonly input: Relation;
+      readonly columns: readonly { readonly name: Text; readonly value: Expression }[];
+    }
+  | {
+      readonly kind: 'rename';
+      readonly input: Relation;
+      readonly names: readonly { readonly from: Text; readonly to: Text }[];
+    }
+  | { readonly kind: 'toDF'; readonly input: Relation; readonly names: readonly Text[] }
+  | { readonly kind: 'drop'; readonly input: Relation; readonly columns: readonly Expression[] }
+  | { readonly kind: 'filter'; readonly input: Relation; readonly condition: Expression }
+  | {
+      readonly kind: 'dropNulls';
+      readonly input: Relation;
+      /** The fewest values that a kept row has. */
+      readonly keep: number | 'all';
+      readonly columns?: readonly Expression[];
+    }
+  | {
+      readonly kind: 'fillNulls';
+      readonly input: Relation;
+      /** An entry without a column fills every column of its value's type. */
+      readonly fills: readonly { readonly column?: Expression; readonly value: Expression }[];
+    }
+  | { readonly kind: 'alias'; readonly input: Relation; readonly name: Text }
+  | { readonly kind: 'hint'; readonly input: Relation; readonly name: Text }
+  | { readonly kind: 'watermark'; readonly input: Relation; readonly column: Expression; readonly delay: Text }
+  | {
+      readonly kind: 'dedup';
+      readonly input: Relation;
+      /** Columns with one name each, or `unknown`. Without a list, every column is a key. */
+      readonly keys?: readonly Expression[];
+      readonly withinWatermark: boolean;
+      /** As written: `distinct`, `drop_duplicates`. */
+      readonly method: string;
+    }
+  | {
+      readonly kind: 'join';
+      readonly left: Relation;
+      readonly right: Relation;
+      readonly joinType: JoinType;
+      readonly using?: readonly Expression[];
+      readonly condition?: Expression;
+    }
+  | {
+      readonly kind: 'union';
+      readonly left: Relation;
+      readonly right: Relation;
+      readonly byName: boolean;
+      readonly allowMissingColumns: boolean;
+    }
+  /** Its span is `groupBy`. */
+  | {
+      readonly kind: 'aggregate';
+      readonly input: Relation;
+      readonly groups: readonly Expression[];
+      readonly aggregates: readonly Expression[];
+    }
+  /** A Python function over groups or batches. */
+  | {
+      readonly kind: 'pythonMap';
+      readonly input: Relation;
+      readonly method:
+        | 'applyInPandasWithState'
+        | 'transformWithState'
+        | 'transformWithStateInPandas'
+        | 'applyInPandas'
+        | 'mapInPandas'
+        | 'mapInArrow';
+      readonly groups: readonly Expression[];
+      readonly schema?: StructType;
+    }
+  | { readonly kind: 'repartition'; readonly input: Relation; readonly shuffle: boolean }
+  | { readonly kind: 'limit' | 'sort'; readonly input: Relation }
+  /** A DataFrame made by code that wasn't followed. It may have any columns, and a watermark. */
+  | { readonly kind: 'opaque'; readonly inputs: readonly Relation[]; readonly reason: string };
+
+export function relationInputs(relation: Relation): readonly Relation[] {
+  if ('input' in relation) return [relation.input];
+  if ('left' in relation) return [relation.left, relation.right];
+  return relation.kind === 'opaque' ? relation.inputs : [];
+}
+
+/** The text, if it is known. */
+export function known(text: Text | undefined): string | undefined {
+  return typeof text === 'string' ? text : undefined;
+}

@@ -1,0 +1,16 @@
+export const SPARK_VERSIONS = ['3.5', '4.1'] as const;
+export type SparkVersion = (typeof SPARK_VERSIONS)[number];
+
+/** The session settings that change what an expression or a file means. */
+export interface Semantics {
+  readonly version: SparkVersion;
+  readonly ansi: boolean;
+  readonly timeZone: string;
+  readonly caseSensitive: boolean;
+}
+
+/** What a session has when the job sets nothing. Like Spark's, the time zone is the machine's. */
+export function defaultSemantics(version: SparkVersion = '4.1'): Semantics {
+  const timeZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return { version, ansi: version === '4.1', timeZone, caseSensitive: false };
+}

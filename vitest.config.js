@@ -1,0 +1,19 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, include, options) => ({ test: { name, include, ...options } });
+const slow = { testTimeout: 600_000, hookTimeout: 600_000, fileParallelism: false };
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('unit', ['{client,server}/test/**/*.test.ts'], {
+        exclude: ['client/test/editor/**', 'server/test/oracle/**'],
+        isolate: false,
+        testTimeout: 120_000,
+        hookTimeout: 120_000,
+      }),
+      project('editor', ['client/test/editor/**/*.test.ts'], { ...slow, isolate: false }),
+      project('spark', ['server/test/oracle/**/*.test.ts'], slow),
+    ],
+  },
+});
