@@ -1,0 +1,158 @@
+import type { FormatName, FormatOptions, MalformedRecord } from '../../formats/format';
+import type { Operator } from '../../planner/operator';
+import type { Semantics } from '../../spark/semantics';
+import type { Field } from '../../spark/types';
+import type { Row } from '../../spark/values';
+
+/** Runs the micro-batches of one query, one after another. It writes data and state files, and no log. */
+export interface Engine {
+  /** When it resolves, every file that it wrote is on disk for good. After a rejection, only `close` may be called. */
+  runBatch(request: BatchRequest, signal?: AbortSignal, onRowsRead?: (rows: number) => void): Promise<BatchResult>;
+  /** To be called once a batch's commit is written: takes the snapshots that are due, and purges old state. */
+  maintain(committedBatchId: number): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** All that is fixed for a run of a query. It is plain data, and every path in it is absolute. */
+export interface EnginePlan {
+  readonly root: Operator;
+  /** One for a plain sink, and one for each write inside `foreachBatch`. */
+  readonly outputs: readonly Output[];
+  /** By the id in `ScanStep.source`, for streams and static tables alike. */
+  readonly sources: Readonly<Record<number, Source>>;
+  readonly state: StateSettings;
+  readonly semantics: Semantics;
+  /** Turns vectorization off. */
+  readonly rowPath: boolean;
+  /** How many rows that reach a dedup are traced in the whole run. Zero turns the trace off. */
+  readonly traceRows: number;
+  /** Left out, it follows the machine's cores and the size of the input. */
+  readonly threads?: number;
+}
+
+export interface Source {
+  readonly format: FormatName;
+  readonly options: FormatOptions;
+  /** How many of the last columns of `ScanStep.schema` come from partition folders. */
+  readonly partitionColumns: number;
+  /** For a sample of a message queue: the format is `text`, and each line is the `value` of a message. */
+  readonly topic?: string;
+  /** The files of a static table. */
+  readonly files?: readonly InputFile[];
+}
+
+export interface InputFile {
+  readonly path: string;
+  readonly size: number;
+  /** In milliseconds. */
+  readonly modified: number;
+  /** A value for each of the source's partition columns. */
+  readonly partitionValues: Row;
+}
+
+export interface Output {
+  /** Inside `foreachBatch`: the operators between the `microBatch` and this write. */
+  readonly root?: Operator;
+  /** Without it the rows are only counted and previewed, as for the console. */
+  readonly files?: FileTarget;
+  /** How many of each batch's first rows are handed back. */
+  readonly previewRows: number;
+}
+
+export interface FileTarget {
+  readonly directory: string;
+  readonly format: FormatName;
+  readonly options: FormatOptions;
+  /** Positions in the output's columns. */
+  readonly partitionBy: readonly number[];
+  /**
+   * Files are written below this folder instead, under the same relative names, and the caller moves them.
+   * It is for a table with no log, where a reader would see a half-written file.
+   */
+  readonly staging?: string;
+}
+
+export interface StateSettings {
+  /** The checkpoint's `state` folder. */
+  readonly directory: string;
+  readonly provider: 'hdfs' | 'rocksdb';
+  readonly partitions: number;
+  /** By operator id: the key's positions in the dedup's input, in the order in which they are stored. */
+  readonly keyOrders: Readonly<Record<number, readonly number[]>>;
+  /** Spark's `minDeltasForSnapshot` and `minBatchesToRetain`. */
+  readonly deltasPerSnapshot: number;
+  readonly retainedBatches: number;
+  /** The most memory that state may take. Left out, it follows the machine's. */
+  readonly memoryBytes?: number;
+}
+
+export interface BatchRequest {
+  /** It reads state version `batchId`, and writes the next. */
+  readonly batchId: number;
+  readonly timestampMs: number;
+  /** The previous batch's watermark. Rows at or before it are late. */
+  readonly lateWatermarkMs: number;
+  /** This batch's watermark, which evicts state. */
+  readonly evictionWatermarkMs: number;
+  /** The new files of each stream, by source id, in the order in which their rows count as first. */
+  readonly files: Readonly<Record<number, readonly InputFile[]>>;
+}
+
+export interface BatchResult {
+  /** Spark's `numInputRows`, by the source id of each stream. */
+  readonly inputRows: Readonly<Record<number, number>>;
+  /** By the id of each watermark that saw an event time. */
+  readonly eventTimes: Readonly<Record<number, EventTimeStatistics>>;
+  /** By ascending operator id. */
+  readonly stateOperators: readonly StateMetrics[];
+  /** In the order of `EnginePlan.outputs`. */
+  readonly outputs: readonly OutputResult[];
+  readonly malformed: { readonly count: number; readonly examples: readonly MalformedRecord[] };
+  /** In the order of the input. */
+  readonly trace: readonly TraceEntry[];
+}
+
+export interface EventTimeStatistics {
+  readonly minMs: number;
+  readonly maxMs: number;
+  readonly averageMs: number;
+  readonly count: number;
+}
+
+/** Named as in Spark's `StreamingQueryProgress`. */
+export interface StateMetrics {
+  readonly operatorId: number;
+  readonly numRowsTotal: number;
+  readonly numRowsUpdated: number;
+  readonly numRowsRemoved: number;
+  readonly numRowsDroppedByWatermark: number;
+  readonly numDroppedDuplicateRows: number;
+  readonly memoryUsedBytes: number;
+}
+
+export interface OutputResult {
+  /** Partition columns included. */
+  readonly schema: readonly Field[];
+  readonly rowCount: number;
+  readonly preview: readonly Row[];
+  readonly files: readonly WrittenFile[];
+}
+
+export interface WrittenFile {
+  readonly path: string;
+  readonly size: number;
+  readonly modified: number;
+}
+
+/** What became of one row at one stateful dedup. */
+export interface TraceEntry {
+  readonly operatorId: number;
+  /** The input file that the row came from. */
+  readonly file: string;
+  /** In the dedup's input columns. Its key is at `DedupStep.keys`. */
+  readonly row: Row;
+  /** A late row was late against `BatchRequest.lateWatermarkMs`. */
+  readonly outcome: 'emitted' | 'duplicate' | 'late';
+  /** The watermark at which the stored key is evicted. Absent for a late row, and for a key that is kept for ever. */
+  readonly expiresAtMs?: number;
+}
