@@ -1,0 +1,221 @@
+import { RequestType } from 'vscode-jsonrpc';
+
+// The state viewer's requests, in display terms. Each can be cancelled, and fails with one line for the user.
+
+/** Reads the logs and schemas afresh, and no state. Send it again to follow a running query. */
+export const OverviewRequest = new RequestType<CheckpointRef, CheckpointOverview, void>('state/overview');
+/** Without a sort, it reads only as far as the page needs. */
+export const PageRequest = new RequestType<PageParams, Page, void>('state/page');
+/** Reads every partition. Send it after the first page, for the length of the table. */
+export const CountRequest = new RequestType<RowQuery, RowCount, void>('state/count');
+export const ListRequest = new RequestType<ListParams, ListPage, void>('state/list');
+export const HistoryRequest = new RequestType<RowRef, KeyHistory, void>('state/history');
+export const ChartsRequest = new RequestType<StoreRef & { readonly batch: number }, Charts, void>('state/charts');
+export const HealthRequest = new RequestType<CheckpointRef, Health, void>('state/health');
+export const ExportRequest = new RequestType<ExportParams, ExportResult, void>('state/export');
+
+export interface CheckpointRef {
+  /** The folder's absolute path. */
+  readonly checkpoint: string;
+}
+
+export interface StoreRef extends CheckpointRef {
+  readonly operator: number;
+  readonly store: string;
+}
+
+export interface Fact {
+  readonly name: string;
+  readonly value: string;
+}
+
+/** A file that could not be read. A result that lists any is incomplete, and must be shown as such. */
+export interface Damage {
+  /** Relative to the checkpoint. */
+  readonly file: string;
+  /** A sentence that names the file and the cause. */
+  readonly message: string;
+}
+
+export interface CheckpointOverview {
+  /** The folder that holds the logs: the one that was asked for, or the checkpoint just inside or around it. */
+  readonly checkpoint: string;
+  /** Such as the query's id and the state store's provider. */
+  readonly facts: readonly Fact[];
+  /** The settings that override the job's own at every restart. */
+  readonly pinnedSettings: readonly Fact[];
+  /** Oldest first. */
+  readonly batches: readonly BatchOverview[];
+  /** The batch to show first. Absent when none is committed. */
+  readonly lastBatch?: number;
+  readonly operators: readonly OperatorOverview[];
+  readonly damage: readonly Damage[];
+}
+
+export interface BatchOverview {
+  readonly id: number;
+  /** Only a committed batch has state to show. */
+  readonly committed: boolean;
+  /** Such as the batch's time and its two watermarks. */
+  readonly facts: readonly Fact[];
+}
+
+export interface OperatorOverview {
+  readonly id: number;
+  /** As a job's author knows it, such as `dropDuplicatesWithinWatermark`. */
+  readonly label: string;
+  readonly partitions: number;
+  readonly stores: readonly StoreOverview[];
+}
+
+export interface StoreOverview {
+  readonly name: string;
+  /** Such as `ListState with TTL`. May be empty. */
+  readonly description: string;
+  readonly columns: readonly StateColumn[];
+}
+
+export interface StateColumn {
+  /** Unique in the store, and valid in a filter: `key.event_id`, `value.count`, `expires`, `partition`. */
+  readonly id: string;
+  readonly name: string;
+  readonly group: 'key' | 'value' | 'entry';
+  /** As SQL spells it. */
+  readonly type: string;
+  readonly numeric: boolean;
+  readonly sortable: boolean;
+}
+
+export interface RowQuery extends StoreRef {
+  readonly batch: number;
+  /** Gives only what was added, changed or removed after this earlier batch. */
+  readonly since?: number;
+  /** A SQL condition. */
+  readonly where?: string;
+  readonly sort?: { readonly column: string; readonly descending: boolean };
+}
+
+export interface PageParams extends RowQuery {
+  readonly offset: number;
+  readonly limit: number;
+}
+
+export interface Page {
+  /** Packed by `framing.ts`. Each element is a `StateRow`, as UTF-8 JSON. */
+  readonly rows: Uint8Array;
+  /** Present once every partition has been read. A page shorter than its limit always has it. */
+  readonly total?: number;
+  readonly damage: readonly Damage[];
+}
+
+export type Change = 'added' | 'changed' | 'removed';
+
+export interface StateRow {
+  /** Names the row's key, for `ListRequest` and `HistoryRequest`. */
+  readonly id: string;
+  /** One for each column of the store. A removed row has those that it had last. */
+  readonly cells: readonly Cell[];
+  /** Only with `since`. */
+  readonly change?: Change;
+  /** The cells that a changed row had before. */
+  readonly before?: readonly Cell[];
+}
+
+/** SQL's NULL, a value's exact text, a nested value, or a ListState. */
+export type Cell = null | string | NestedCell | ListCell;
+
+export interface NestedCell {
+  /** One short line. */
+  readonly summary: string;
+  /** Labelled by field name, index or map key. */
+  readonly children: readonly (readonly [label: string, cell: Cell])[];
+}
+
+/** Its elements come from `ListRequest`. */
+export interface ListCell {
+  readonly summary: string;
+  readonly length: number;
+}
+
+export interface RowCount {
+  readonly total: number;
+  readonly damage: readonly Damage[];
+}
+
+export interface RowRef extends StoreRef {
+  /** A `StateRow`'s id. */
+  readonly row: string;
+}
+
+export interface ListParams extends RowRef {
+  /** For a removed row, or a row's `before` cells, the earlier batch. */
+  readonly batch: number;
+  readonly offset: number;
+  readonly limit: number;
+}
+
+export interface ListPage {
+  /** Packed by `framing.ts`. Each element is a `Cell`, as UTF-8 JSON. */
+  readonly elements: Uint8Array;
+  readonly total: number;
+}
+
+export interface KeyHistory {
+  /** Oldest first. `present` is a key that the oldest readable batch already had. */
+  readonly events: readonly {
+    readonly batch: number;
+    readonly change: Change | 'present';
+    readonly cells: readonly Cell[];
+  }[];
+  readonly damage: readonly Damage[];
+}
+
+export interface Charts {
+  readonly charts: readonly Chart[];
+  readonly damage: readonly Damage[];
+}
+
+export interface Chart {
+  readonly title: string;
+  readonly kind: 'line' | 'bar';
+  readonly xLabel: string;
+  readonly x: readonly number[];
+  /** A time is in milliseconds since 1970, to be shown in UTC. */
+  readonly unit: 'count' | 'bytes' | 'time';
+  /** `null` is a gap. */
+  readonly series: readonly { readonly label: string; readonly values: readonly (number | null)[] }[];
+}
+
+export interface Health {
+  /** One sentence. */
+  readonly summary: string;
+  /** The newest committed batch that is whole in every partition. */
+  readonly newestWholeBatch?: number;
+  /** The worst first. */
+  readonly findings: readonly HealthFinding[];
+}
+
+export interface HealthFinding {
+  readonly code: string;
+  /** An error is damage. The others are advice. */
+  readonly severity: 'error' | 'warning' | 'information';
+  readonly message: string;
+  /** What to do about it. */
+  readonly help?: string;
+  /** Relative to the checkpoint. */
+  readonly file?: string;
+}
+
+export const EXPORT_FORMATS = ['jsonl', 'csv', 'arrow'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export interface ExportParams extends RowQuery {
+  readonly format: ExportFormat;
+  /** An absolute path outside the checkpoint. */
+  readonly file: string;
+}
+
+export interface ExportResult {
+  readonly rows: number;
+  readonly damage: readonly Damage[];
+}
