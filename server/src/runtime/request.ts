@@ -1,0 +1,49 @@
+import type { Span } from '../base/span';
+import type { SparkVersion } from '../spark/semantics';
+
+export type RunMode = 'scratch' | 'in-place' | 'spark';
+
+/** A job, and all that is asked of its run. */
+export interface RunRequest {
+  /** The PySpark file as saved: a path, absolute or against `cwd`. */
+  readonly file: string;
+  /** The absolute folder that the job's relative paths are resolved against. */
+  readonly cwd: string;
+  readonly mode: RunMode;
+  readonly rowPath?: boolean;
+  /** A sample file or folder, by the name of the source that it stands in for. */
+  readonly samples?: Readonly<Record<string, string>>;
+  /** Values for what the job reads from its environment, arguments or widgets. */
+  readonly values?: Readonly<Record<string, string>>;
+  readonly sparkVersion?: SparkVersion;
+  /** Record what each dedup did with each row. */
+  readonly trace?: boolean;
+  /** Replaces the job's folder in the user's cache. */
+  readonly scratch?: string;
+}
+
+/** What a run needs and would do, learnt without writing anything. It can start once `needs` is empty. */
+export interface Preparation {
+  /** Answering one can bring up others, so prepare again after each. */
+  readonly needs: readonly Need[];
+  /** The folders that the run would write. On Spark they are spelled as in the job, and may be remote. */
+  readonly writes: readonly { readonly role: 'checkpoint' | 'output'; readonly path: string }[];
+  readonly scratch: string;
+}
+
+export type Need = { readonly message: string; readonly span?: Span } & (
+  | {
+      /** Only an edit to the job, or another mode, helps. */
+      readonly kind: 'problem';
+      /** Spark could run it. */
+      readonly offerSpark: boolean;
+    }
+  /** Answered in `samples`, under this name. */
+  | { readonly kind: 'sample'; readonly name: string; readonly format: string }
+  /** Answered in `values`, under this name. */
+  | { readonly kind: 'value'; readonly name: string }
+  /** Answered in `sparkVersion`: the versions would store this job's keys in different orders. */
+  | { readonly kind: 'sparkVersion' }
+  /** The job was edited since its scratch folder was written. Answered by resetting the folder. */
+  | { readonly kind: 'reset' }
+);
