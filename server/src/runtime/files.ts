@@ -1,45 +1,56 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { hasErrorCode, UserError } from '../base/errors';
+import { promisify } from 'node:util';
+import { describeError, hasErrorCode, UserError } from '../base/errors';
 
 /**
  * A file that appears whole or not at all. Its bytes go to a hidden name, which Spark's readers skip,
- * and get the real one only once they are on the disk.
+ * and get the real one only once they are on the disk. After a failed call, nothing is left of it.
  */
 export class DurableFile {
   /** The bytes written so far. */
   size = 0;
   private readonly temporary: string;
   private descriptor: number | undefined;
+  private readonly newFolders: string[];
 
+  /** Makes any folder that is missing. */
   constructor(readonly path: string) {
     this.temporary = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
-    this.attempt(() => {
-      makeFolder(dirname(path));
+    try {
+      this.newFolders = makeFolder(dirname(path));
       this.descriptor = openSync(this.temporary, 'wx');
-    });
+    } catch (error) {
+      throw writeError(path, error);
+    }
   }
 
   /** It is done with the bytes when it returns. */
   write(bytes: Uint8Array): void {
-    this.attempt(() => writeFileSync(this.descriptor!, bytes));
-    this.size += bytes.length;
+    try {
+      writeFileSync(this.descriptor!, bytes);
+      this.size += bytes.length;
+    } catch (error) {
+      this.abort();
+      throw writeError(this.path, error);
+    }
   }
 
-  /** Replaces any file of that name. The file survives a power cut from here on. */
-  commit(): void {
-    this.attempt(() => {
-      fsyncSync(this.descriptor!);
+  /** Replaces any file of that name. Once this resolves, the file survives a power cut. */
+  async commit(): Promise<void> {
+    try {
+      await promisify(fsync)(this.descriptor!);
       this.close();
-      removeChecksums(this.path);
-      renameSync(this.temporary, this.path);
-      syncFolder(dirname(this.path));
-    });
+      await publish(this.temporary, this.path, this.newFolders);
+    } catch (error) {
+      this.abort();
+      throw writeError(this.path, error);
+    }
   }
 
-  /** Leaves nothing behind. Harmless after `commit`. */
-  discard(): void {
+  /** Harmless after `commit`. */
+  abort(): void {
     this.close();
     rmSync(this.temporary, { force: true });
   }
@@ -49,21 +60,21 @@ export class DurableFile {
     this.descriptor = undefined;
     if (descriptor !== undefined) closeSync(descriptor);
   }
-
-  private attempt(step: () => void): void {
-    try {
-      step();
-    } catch (error) {
-      if (this.descriptor !== undefined) this.discard();
-      throw new UserError(`Can't write ${this.path}: ${(error as Error).message}`);
-    }
-  }
 }
 
-export function writeDurably(path: string, content: string | Uint8Array): void {
+export async function writeDurably(path: string, content: string | Uint8Array): Promise<void> {
   const file = new DurableFile(path);
   file.write(typeof content === 'string' ? Buffer.from(content) : content);
-  file.commit();
+  await file.commit();
+}
+
+/** Gives a durable file another name on the same disk. */
+export async function moveDurably(from: string, to: string): Promise<void> {
+  try {
+    await publish(from, to, makeFolder(dirname(to)));
+  } catch (error) {
+    throw writeError(to, error);
+  }
 }
 
 /** Removes a file, if it is there, along with the checksums that Spark keeps beside it. */
@@ -82,13 +93,18 @@ export function listNames(folder: string): string[] {
   }
 }
 
-/** Makes a folder and its parents so that they survive a power cut. */
-export function makeFolder(folder: string): void {
+async function publish(from: string, to: string, newFolders: readonly string[]): Promise<void> {
+  removeChecksums(to);
+  renameSync(from, to);
+  await Promise.all([to, ...newFolders].map((entry) => syncFolder(dirname(entry))));
+}
+
+/** Returns the folders that it had to make. */
+function makeFolder(folder: string): string[] {
   const first = mkdirSync(folder, { recursive: true });
-  if (first === undefined) return;
-  for (let made = folder; made.length >= first.length && made !== dirname(made); made = dirname(made)) {
-    syncFolder(dirname(made));
-  }
+  const made: string[] = [];
+  for (let next = folder; first !== undefined && next.length >= first.length; next = dirname(next)) made.push(next);
+  return made;
 }
 
 /** Spark refuses a file whose checksum is stale, and accepts one that has none. */
@@ -99,13 +115,17 @@ function removeChecksums(path: string): void {
   }
 }
 
-function syncFolder(folder: string): void {
+async function syncFolder(folder: string): Promise<void> {
   // Windows can't open a folder for syncing, and NTFS journals its names.
   if (process.platform === 'win32') return;
   const descriptor = openSync(folder, 'r');
   try {
-    fsyncSync(descriptor);
+    await promisify(fsync)(descriptor);
   } finally {
     closeSync(descriptor);
   }
+}
+
+function writeError(path: string, cause: unknown): UserError {
+  return new UserError(`Can't write ${path}: ${describeError(cause)}`);
 }

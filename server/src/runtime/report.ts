@@ -95,6 +95,8 @@ export interface TraceRow {
   readonly batchId: number;
   readonly operatorId: number;
   readonly verdict: 'emitted' | 'duplicate' | 'late';
+  /** The input file that the row came from. */
+  readonly file: string;
   /** JSON objects, by column name. */
   readonly key: string;
   readonly row: string;
@@ -107,11 +109,13 @@ export interface TraceRow {
 export type RunEvent =
   /** `filesTotal` counts the files that have been found so far. */
   | {
-      readonly kind: 'batchStarted';
+      readonly kind: 'reading';
       readonly query: string;
       readonly batchId: number;
       readonly filesDone: number;
       readonly filesTotal: number;
+      /** By this query, in this run. */
+      readonly rowsRead: number;
     }
   | { readonly kind: 'batchCommitted'; readonly query: string; readonly batch: BatchSummary }
   /** Every file has been read, and the run goes on until it is stopped. */
