@@ -48,6 +48,13 @@ const __resolveAsset = (name) => new URL(name.split('/').pop(), import.meta.url)
     format: 'cjs',
     external: ['vscode'],
   }),
-  build({ ...common, entryPoints: webviewEntries, outdir: 'dist/webviews', format: 'iife', target: 'es2023' }),
+  build({
+    ...common,
+    entryPoints: webviewEntries,
+    outdir: 'dist/webviews',
+    format: 'iife',
+    target: 'es2023',
+    loader: { '.ttf': 'file' },
+  }),
 ]);
 for (const asset of assets) copyFileSync(new URL(import.meta.resolve(asset)), `dist/${basename(asset)}`);

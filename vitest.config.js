@@ -12,7 +12,12 @@ export default defineConfig({
         testTimeout: 120_000,
         hookTimeout: 120_000,
       }),
-      project('editor', ['client/test/editor/**/*.test.ts'], { ...slow, isolate: false }),
+      project('editor', ['client/test/editor/**/*.test.ts'], {
+        ...slow,
+        isolate: false,
+        globalSetup: 'client/test/editor/setup.ts',
+        expect: { poll: { timeout: 90_000, interval: 200 } },
+      }),
       project('spark', ['server/test/oracle/**/*.test.ts'], slow),
     ],
   },

@@ -1,0 +1,128 @@
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Frame, Page } from 'playwright-core';
+import { vi } from 'vitest';
+
+export const PATIENCE = 90_000;
+
+const THEMES = [
+  { name: 'light', className: 'vs', colorScheme: 'light', forcedColors: 'none' },
+  { name: 'contrast', className: 'hc-black', colorScheme: 'dark', forcedColors: 'active' },
+  { name: 'dark', className: 'vs-dark', colorScheme: 'dark', forcedColors: 'none' },
+] as const;
+
+/** One window of the editor, driven as a user drives it. */
+export class Workbench {
+  constructor(
+    readonly page: Page,
+    /** The workspace's folder. */
+    readonly folder: string,
+  ) {}
+
+  /** Writes files into the workspace. */
+  write(files: Record<string, string | Uint8Array>) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.folder, name)), { recursive: true });
+      writeFileSync(join(this.folder, name), content);
+    }
+  }
+
+  /** Copies a file or folder into the workspace. */
+  copy(source: string, name: string) {
+    cpSync(source, join(this.folder, name), { recursive: true, preserveTimestamps: true });
+  }
+
+  /** Runs a command from the palette, by its whole title: `Streamlens: Run Job`. */
+  async command(title: string) {
+    await this.quickOpen(`>${title}`);
+    await this.pick(title);
+  }
+
+  /** Opens a file by its path in the workspace, and gives its editor. */
+  async open(name: string) {
+    const file = name.split('/').at(-1)!;
+    await this.quickOpen(join(this.folder, name));
+    await this.pick(file);
+    const editor = this.page.locator(`.monaco-editor[data-uri$="${encodeURIComponent(file)}"]`).first();
+    await editor.locator('.view-lines').waitFor();
+    return editor;
+  }
+
+  /** Chooses the item with exactly this label in the open quick pick. */
+  async pick(label: string) {
+    await this.page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first().click();
+  }
+
+  /** Types into the input box or file dialog whose title has this text, and accepts. */
+  async answer(title: string | RegExp, text: string) {
+    await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    await this.page.locator('.quick-input-box input').fill(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** The page of client/src/webviews/NAME, once it is showing. */
+  webview(name: string): Promise<Frame> {
+    return vi.waitUntil(
+      async () => {
+        for (const frame of this.page.frames()) {
+          if (await isShowing(frame, name).catch(() => false)) return frame;
+        }
+      },
+      { timeout: PATIENCE, interval: 100 },
+    );
+  }
+
+  /** The text of each entry in the Problems panel, once one of them has this text. */
+  async problems(text: string | RegExp) {
+    await this.command('Problems: Focus on Problems View');
+    const rows = this.page.locator('.markers-panel .monaco-list-row');
+    await rows.filter({ hasText: text }).first().waitFor();
+    return rows.allInnerTexts();
+  }
+
+  /** Saves NAME-light.png, NAME-dark.png and NAME-contrast.png, if SCREENSHOTS names a folder for them. */
+  async screenshot(name: string) {
+    const folder = process.env.SCREENSHOTS;
+    if (!folder) return;
+    for (const { name: theme, className, colorScheme, forcedColors } of THEMES) {
+      await this.page.emulateMedia({ colorScheme, forcedColors });
+      await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+      // Webviews and syntax colours follow the workbench, and nothing says when they have.
+      await this.page.waitForTimeout(1000);
+      await this.page.screenshot({ path: join(folder, `${name}-${theme}.png`) });
+    }
+  }
+
+  /** Closes whatever a test left open. */
+  async reset() {
+    await this.page.keyboard.press('Escape');
+    await this.command('Notifications: Clear All Notifications');
+    await this.command('View: Close All Editor Groups');
+    const discard = this.page.getByRole('button', { name: "Don't Save" });
+    await vi.waitUntil(
+      async () => {
+        if (await discard.isVisible()) await discard.click();
+        return (await this.page.locator('.tabs-container .tab').count()) === 0;
+      },
+      { timeout: PATIENCE },
+    );
+  }
+
+  private async quickOpen(text: string) {
+    const input = this.page.locator('.quick-input-box input');
+    // A webview that is still loading can swallow the key, or take the focus back.
+    await vi.waitFor(
+      async () => {
+        await this.page.keyboard.press('F1');
+        await input.fill(text, { timeout: 5000 });
+      },
+      { timeout: PATIENCE },
+    );
+  }
+}
+
+async function isShowing(frame: Frame, name: string) {
+  if ((await frame.locator(`body[data-page="${name}"]`).count()) === 0) return false;
+  const [inner, outer] = [await frame.frameElement(), await frame.parentFrame()!.frameElement()];
+  return (await inner.getAttribute('id')) === 'active-frame' && outer.isVisible();
+}
