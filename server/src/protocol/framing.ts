@@ -29,3 +29,8 @@ export function unframe(bytes: Uint8Array): Uint8Array[] {
   }
   throw new Error('A framed list is cut short or damaged.');
 }
+
+/** Tells a framed list from an Arrow IPC stream, which opens with -1 and goes on. */
+export function isFramed(bytes: Uint8Array): boolean {
+  return bytes.length === SIZE_BYTES || new DataView(bytes.buffer, bytes.byteOffset).getInt32(0) !== END;
+}
