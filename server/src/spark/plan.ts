@@ -6,7 +6,11 @@ export interface Plan {
   readonly root: PlanNode;
   /** What is known about the session. A plan's text shows none of it. */
   readonly session?: { readonly stateStore?: 'hdfs' | 'rocksdb'; readonly realTime?: boolean };
+  /** The engine whose report is printed with the plan. It shows that the engine ran, even if it took no operator. */
+  readonly reportedBy?: EngineName;
 }
+
+export type EngineName = 'Photon' | 'Comet' | 'Gluten' | 'RAPIDS';
 
 export interface PlanNode {
   /** Spark's name for the operator: `Project`, `FileScan`, `PhotonFilter`. */
@@ -20,10 +24,39 @@ export interface PlanNode {
   readonly functions: readonly FunctionUse[];
   /** The lower-case format of a scan or a write: `parquet`, `kafka`. */
   readonly format?: string;
-  /** The keys of a streaming dedup. */
+  /** The keys of a dedup. */
   readonly keys?: readonly KeyColumn[];
   /** The types of the columns that it produces, as far as they are known. */
   readonly outputTypes?: readonly DataType[];
+  /** A join's strategy hint, in lower case: `merge`. A plan's text does not show it. */
+  readonly hint?: string;
+  /** Why it is no input of its parent: it heads a subquery or a cached plan, or is part of a command's logical plan. */
+  readonly role?: 'subplan' | 'logical';
+  /** The exchange that a `ReusedExchange` stands for. */
+  readonly reuses?: PlanNode;
+  /** The text leaves out some of its keys or inputs. */
+  readonly cut?: boolean;
+  /** What the engine that ran the plan says about it. */
+  readonly stated?: Statement;
+  /** What the bundled runtime makes of it. Only nodes that are planned from source have this. */
+  readonly runtime?: {
+    /** Why it can't be run at all. */
+    readonly refusal?: string;
+    /** The first part of its expressions that has no vectorized kernel. */
+    readonly missingKernel?: Culprit;
+  };
+}
+
+export interface Statement {
+  readonly native: boolean;
+  readonly reason?: string;
+  readonly expression?: Culprit;
+}
+
+/** The expression that keeps an operator on rows. */
+export interface Culprit {
+  readonly name: string;
+  readonly span?: Span;
 }
 
 export interface FunctionUse {
@@ -51,4 +84,15 @@ export function flattenPlan<Node extends { readonly children: readonly Node[] }>
     for (const child of node.children.toReversed()) pending.push(child);
   }
   return nodes;
+}
+
+/** The children whose rows it reads. */
+export function inputsOf(node: PlanNode): PlanNode[] {
+  return node.children.filter((child) => !child.role);
+}
+
+/** The name, with the word that tells one scan or command from another: `FileScan parquet`. */
+export function nodeTitle(node: PlanNode): string {
+  const qualifier = node.name === 'Execute' ? /^\w+/.exec(node.args)?.[0] : node.format;
+  return qualifier && node.name !== qualifier ? `${node.name} ${qualifier}` : node.name;
 }
