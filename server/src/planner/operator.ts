@@ -10,6 +10,8 @@ export interface Operator extends PlanNode {
   readonly step: Step;
   /** The call that gives rise to it. */
   readonly relation: Relation;
+  /** The earlier calls that the optimizer merged into it. */
+  readonly merged: readonly Relation[];
 }
 
 /** What an operator does. Positions refer to the output of its child. */
@@ -58,8 +60,10 @@ export interface DedupStep {
   readonly kind: 'dedup';
   /** Spark's operator id, which names its folder of state. Absent in a batch query, which keeps none. */
   readonly operatorId?: number;
-  /** In the order of the call. The order in the stored key depends on Spark's version: see `key-order.ts`. */
+  /** In the order of the call. */
   readonly keys: readonly number[];
+  /** The keys as the call spells them, which decides their order in the stored key: see `key-order.ts`. */
+  readonly keyNames: readonly string[];
   readonly withinWatermark: boolean;
   /** The watermarked column of its input, whether or not it is a key. */
   readonly eventTime?: { readonly column: number; readonly delayMs: number };

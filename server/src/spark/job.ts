@@ -7,15 +7,21 @@ export interface Job {
   readonly file: string;
   /** In the order in which they are started. */
   readonly queries: readonly Query[];
+  /** Started only by functions that nobody calls: analysis marks them, and a run leaves them out. */
+  readonly dormant: readonly Query[];
   /** Streams that are built but reach no sink, as in a library module or a half-typed job. */
   readonly unwritten: readonly Relation[];
   /** All that a run can't honour: analysis goes on past these, and a run stops at them. */
   readonly blockers: readonly Blocker[];
+  /** Every name that `--set` could change. */
+  readonly parameters: readonly string[];
 }
 
 export interface Blocker {
   readonly message: string;
   readonly span: Span;
+  /** The `--set` names that would settle it. */
+  readonly parameters?: readonly string[];
 }
 
 /** A text that depends on something outside the file. */
@@ -53,6 +59,10 @@ export interface Query {
   readonly trigger: Trigger;
   /** The name in `start(...)` or `toTable(...)`, or a pipeline's decorator. */
   readonly span: Span;
+  /** When `span` is in an imported file: the call in the job's own file that led there. */
+  readonly origin?: Span;
+  /** The arm taken at each undecided branch. Two queries that differ at one never both start. */
+  readonly branches: Readonly<Record<number, number>>;
 }
 
 export type Trigger =
@@ -92,6 +102,8 @@ export type Relation = {
   readonly span: Span;
   /** From that name to the call's closing bracket. */
   readonly callSpan: Span;
+  /** When `span` is in an imported file: the call in the job's own file that led there. */
+  readonly origin?: Span;
   /** `undefined` where it can't be told, as for a function's parameter. */
   readonly streaming: boolean | undefined;
 } & RelationStep;
@@ -134,6 +146,8 @@ export type RelationStep =
       readonly input: Relation;
       /** An entry without a column fills every column of its value's type. */
       readonly fills: readonly { readonly column?: Expression; readonly value: Expression }[];
+      /** Values from a dict are cast to the column's type. A lone value skips columns of other types. */
+      readonly fromDict: boolean;
     }
   | { readonly kind: 'alias'; readonly input: Relation; readonly name: Text }
   | { readonly kind: 'hint'; readonly input: Relation; readonly name: Text }
@@ -146,6 +160,8 @@ export type RelationStep =
       readonly withinWatermark: boolean;
       /** As written: `distinct`, `drop_duplicates`. */
       readonly method: string;
+      /** The arguments, if the keys were given as strings and not as a list. */
+      readonly bareKeys?: Span;
     }
   | {
       readonly kind: 'join';
@@ -186,7 +202,13 @@ export type RelationStep =
   | { readonly kind: 'repartition'; readonly input: Relation; readonly shuffle: boolean }
   | { readonly kind: 'limit' | 'sort'; readonly input: Relation }
   /** A DataFrame made by code that wasn't followed. It may have any columns, and a watermark. */
-  | { readonly kind: 'opaque'; readonly inputs: readonly Relation[]; readonly reason: string };
+  | {
+      readonly kind: 'opaque';
+      readonly inputs: readonly Relation[];
+      readonly reason: string;
+      /** It is one of these, by a branch that can't be decided. Only one of them is in `inputs`. */
+      readonly alternatives?: readonly Relation[];
+    };
 
 export function relationInputs(relation: Relation): readonly Relation[] {
   if ('input' in relation) return [relation.input];
