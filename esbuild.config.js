@@ -3,7 +3,14 @@ import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 /** Files that the server finds with `import.meta.resolve`. They are copied beside the bundles. */
-const assets = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-python/tree-sitter-python.wasm'];
+const assets = [
+  'web-tree-sitter/web-tree-sitter.wasm',
+  'tree-sitter-python/tree-sitter-python.wasm',
+  // These packages don't export their WebAssembly files.
+  './node_modules/snappy-wasm/es/snappy_bg.wasm',
+  './node_modules/lz4-wasm-nodejs/lz4_wasm_nodejs_bg.wasm',
+  './node_modules/@bokuweb/zstd-wasm/dist/common/zstd.wasm',
+];
 
 const serverEntries = {
   cli: 'server/src/cli/main.ts',
@@ -35,7 +42,9 @@ await Promise.all([
     define: { 'import.meta.resolve': '__resolveAsset' },
     banner: {
       js: `import { createRequire as __createRequire } from 'node:module';
+import { fileURLToPath as __fileURLToPath } from 'node:url';
 const require = __createRequire(import.meta.url);
+const __dirname = __fileURLToPath(new URL('.', import.meta.url));
 const __resolveAsset = (name) => new URL(name.split('/').pop(), import.meta.url).href;`,
     },
   }),

@@ -99,3 +99,10 @@ export function allocateValues(type: DataType, length: number): FixedValues {
       return new Int32Array(length * stride(type));
   }
 }
+
+/** Values of four bytes or more as 32-bit words, without a copy. One loop then moves any of them, bit for bit. */
+export function wordsOf(values: FixedValues): Int32Array {
+  return values instanceof Int32Array
+    ? values
+    : new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
+}

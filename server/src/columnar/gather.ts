@@ -1,3 +1,4 @@
+import { copyBytes, uninitializedBytes, viewOf } from './bytes';
 import {
   allocateValues,
   allValid,
@@ -8,6 +9,7 @@ import {
   isValid,
   setNull,
   stride,
+  wordsOf,
 } from './column';
 
 /** The batch with only its selected rows. It copies unless every row is selected. */
@@ -16,6 +18,13 @@ export function compact(batch: Batch): Batch {
   if (!selection) return batch;
   const columns = selection.length === batch.length ? batch.columns : batch.columns.map((c) => gather(c, selection));
   return { length: selection.length, columns, selection: null };
+}
+
+/** The row numbers from `start` up to `end`. */
+export function rowRange(start: number, end: number): Int32Array {
+  const rows = new Int32Array(end - start);
+  for (let i = 0; i < rows.length; i++) rows[i] = start + i;
+  return rows;
 }
 
 /** A copy of the given rows, in that order. Rows may repeat, and -1 gives a null. */
@@ -43,6 +52,7 @@ export function gather(column: Column, rows: Int32Array): Column {
 }
 
 function gatherValidity(validity: Uint8Array | null, rows: Int32Array): Uint8Array | null {
+  if (!validity && !rows.includes(-1)) return null;
   let result: Uint8Array | null = null;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]!;
@@ -53,28 +63,48 @@ function gatherValidity(validity: Uint8Array | null, rows: Int32Array): Uint8Arr
 
 function gatherValues({ type, values }: FixedColumn, rows: Int32Array): FixedValues {
   const result = allocateValues(type, rows.length);
-  const words = stride(type);
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i]!;
-    if (row >= 0) for (let word = 0; word < words; word++) result[i * words + word] = values[row * words + word]!;
+  if (values.BYTES_PER_ELEMENT < 4) {
+    for (let i = 0; i < rows.length; i++) if (rows[i]! >= 0) result[i] = values[rows[i]!]!;
+  } else {
+    gatherWords(wordsOf(values), (stride(type) * values.BYTES_PER_ELEMENT) / 4, rows, wordsOf(result));
   }
   return result;
 }
 
+function gatherWords(source: Int32Array, width: number, rows: Int32Array, target: Int32Array): void {
+  for (let i = 0, to = 0; i < rows.length; i++, to += width) {
+    const from = rows[i]! * width;
+    if (from < 0) continue;
+    target[to] = source[from]!;
+    if (width === 1) continue;
+    target[to + 1] = source[from + 1]!;
+    if (width === 2) continue;
+    target[to + 2] = source[from + 2]!;
+    target[to + 3] = source[from + 3]!;
+  }
+}
+
 function gatherOffsets(offsets: Int32Array, rows: Int32Array): Int32Array {
   const result = new Int32Array(rows.length + 1);
-  for (let i = 0; i < rows.length; i++) {
+  for (let i = 0, end = 0; i < rows.length; i++) {
     const row = rows[i]!;
-    result[i + 1] = result[i]! + (row < 0 ? 0 : offsets[row + 1]! - offsets[row]!);
+    if (row >= 0) end += offsets[row + 1]! - offsets[row]!;
+    result[i + 1] = end;
   }
   return result;
 }
 
 function gatherBytes(bytes: Uint8Array, offsets: Int32Array, rows: Int32Array, targets: Int32Array): Uint8Array {
-  const result = new Uint8Array(targets[rows.length]!);
+  const result = uninitializedBytes(targets[rows.length]!);
+  const source = viewOf(bytes);
+  const target = viewOf(result);
   for (let i = 0; i < rows.length; i++) {
-    if (rows[i]! < 0) continue;
-    for (let to = targets[i]!, from = offsets[rows[i]!]!; to < targets[i + 1]!; ) result[to++] = bytes[from++]!;
+    const first = rows[i]!;
+    if (first < 0) continue;
+    const to = targets[i]!;
+    // A selection is mostly runs of neighbours, and each run is one copy.
+    while (i + 1 < rows.length && rows[i + 1] === rows[i]! + 1) i++;
+    copyBytes(source, offsets[first]!, offsets[rows[i]! + 1]!, target, to);
   }
   return result;
 }

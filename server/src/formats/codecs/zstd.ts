@@ -1,0 +1,26 @@
+import { compress, decompress, init } from '@bokuweb/zstd-wasm';
+
+await init();
+
+const LEVEL = 3;
+const MAX_OUTPUT = 1 << 30;
+
+/** The library reports zstd's error code only in its message. */
+const OUTPUT_TOO_SMALL = /code -70$/;
+
+export function zstdCompress(bytes: Uint8Array): Uint8Array {
+  return compress(bytes, LEVEL);
+}
+
+/** Whole frames. A streamed frame doesn't state its plain size, and `sizeHint` saves guessing it. */
+export function zstdDecompress(frames: Uint8Array, sizeHint: number = frames.length * 8): Uint8Array {
+  for (let capacity = Math.max(sizeHint, 1024); ; capacity *= 4) {
+    try {
+      return decompress(frames, { defaultHeapSize: Math.min(capacity, MAX_OUTPUT) });
+    } catch (cause) {
+      if (capacity >= MAX_OUTPUT || !OUTPUT_TOO_SMALL.test(String(cause))) {
+        throw new Error('damaged zstd data', { cause });
+      }
+    }
+  }
+}
