@@ -15,7 +15,10 @@ export const limits = {
   dataNesting: 1000,
 
   // Checkpoints
+  stateFileBytes: 2047 * MiB,
   stateRecordBytes: 256 * MiB,
+  statePartitions: 100_000,
+  sortedStateRows: 1_000_000,
 
   // Runs
   traceRows: 100_000,
