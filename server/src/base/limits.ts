@@ -10,6 +10,8 @@ export const limits = {
 
   // Expressions
   expressionDepth: 256,
+  expressionParts: 100_000,
+  sqlCharacters: MiB,
 
   // Data files
   dataNesting: 1000,
