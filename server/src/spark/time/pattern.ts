@@ -1,0 +1,2 @@
+export { compileDateParser, compileParser, type TimeParser } from './pattern-parser';
+export { compilePrinter, type TimePrinter } from './pattern-printer';
