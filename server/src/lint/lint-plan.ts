@@ -1,0 +1,12 @@
+import { comparePositions } from '../base/span';
+import type { Plan } from '../spark/plan';
+import type { Verdicts } from '../support/verdict';
+import type { Finding } from './finding';
+import { findUnboundedPlanState } from './plan-state';
+import { findRowFallbacks } from './row-fallback';
+
+/** The findings of a printed plan, in the order of its text. */
+export function lintPlan(plan: Plan, verdicts: Verdicts): Finding[] {
+  const findings = [...findRowFallbacks(verdicts), ...findUnboundedPlanState(plan)];
+  return findings.sort((a, b) => comparePositions(a.span.start, b.span.start));
+}

@@ -1,0 +1,137 @@
+import { type FunctionUse, type Plan, type PlanNode } from '../../spark/plan';
+import { typeName } from '../../spark/types';
+import { type Assessment, indexByName, type Judge, namesOf, type Rule, tableName } from '../assessment';
+import type { Basis } from '../verdict';
+import { assessPredictedWrapper } from '../wrappers';
+import { SCANS, SINK_FORMATS, SOURCE_FORMATS, WRITES } from './formats';
+import { FUNCTIONS, JVM_UDF, TYPED_FUNCTIONS } from './functions';
+import {
+  ARROW_UDF,
+  BATCH_OPERATORS,
+  MERGE_HINT,
+  PYTHON_UDF,
+  SESSION_RULES,
+  STREAMING_DEDUP,
+  STREAMING_OPERATORS,
+} from './operators';
+import { COLUMN_TYPES, DEDUP_KEY_TYPES } from './types';
+
+const OPERATORS = indexByName([...BATCH_OPERATORS, ...STREAMING_OPERATORS]);
+const SOURCES = indexByName(SOURCE_FORMATS);
+const SINKS = indexByName(SINK_FORMATS);
+const FUNCTIONS_BY_NAME = indexByName(FUNCTIONS);
+const SCAN_NAMES = new Set(namesOf({ names: SCANS }));
+const WRITE_NAMES = new Set(namesOf({ names: WRITES }));
+const UDFS = { python: PYTHON_UDF, arrow: ARROW_UDF, jvm: JVM_UDF } as const;
+const BASES_BY_STRENGTH: readonly Basis[] = ['observed', 'documented', 'announced', 'inferred'];
+
+/** Predicts from the support table what Photon would do with a plan of Spark's own operators. */
+export function photonJudge(session: Plan['session'], announced: boolean): Judge {
+  const assess = (node: PlanNode): Assessment => {
+    const wrapper = assessPredictedWrapper(node);
+    if (wrapper) return wrapper;
+    if (session?.realTime) return restate(SESSION_RULES.realTime);
+    if (tableName(node) !== 'StreamingDeduplicate') return assessForPhoton(node);
+    if (!announced) return restate(SESSION_RULES.documentedOnly);
+    return session?.stateStore === 'hdfs' ? restate(SESSION_RULES.hdfsStore) : assessDedup(node, session);
+  };
+  return { engine: 'Photon', observed: false, propagates: true, assess };
+}
+
+/** An operator with its expressions and types, whatever the session. */
+export function assessForPhoton(node: PlanNode): Assessment {
+  const operator = assessOperator(node);
+  if (operator.path === 'row') {
+    const udfs = node.functions.filter((use) => use.udf);
+    return udfs.length > 0 ? { ...operator, culprits: udfs } : operator;
+  }
+  if (operator.unfamiliar) return operator;
+  const withFunctions = applyFunctions(operator, node.functions);
+  return withFunctions.path === 'vectorized' ? (assessColumns(node) ?? withFunctions) : withFunctions;
+}
+
+function assessOperator(node: PlanNode): Assessment {
+  const name = tableName(node);
+  if (SCAN_NAMES.has(name)) return assessFormat(SOURCES, node.format, 'source');
+  if (WRITE_NAMES.has(name)) return assessFormat(SINKS, node.format, 'sink');
+  if (name === 'SortMergeJoin' && node.hint?.includes('merge')) return restate(MERGE_HINT);
+  const reason = `${node.name} is not in the support table.`;
+  return OPERATORS.get(name) ?? { path: 'unknown', basis: 'inferred', reason, unfamiliar: true };
+}
+
+function assessFormat(table: ReadonlyMap<string, Assessment>, format: string | undefined, end: string): Assessment {
+  const reason = format ? `The ${end} ${format} is not in the support table.` : `The ${end}'s format can't be seen.`;
+  return table.get(format ?? '') ?? { path: 'unknown', basis: 'inferred', reason };
+}
+
+/** The least supported function decides, and the least certain one gives the basis. */
+function applyFunctions(operator: Assessment, functions: readonly FunctionUse[]): Assessment {
+  let weakest: { use: FunctionUse; support: Assessment } | undefined;
+  for (const use of functions) {
+    const support = assessFunction(use);
+    if (doubt(support) > doubt(weakest?.support ?? operator)) weakest = { use, support };
+  }
+  if (!weakest) return operator;
+  const { use, support } = weakest;
+  if (support.path === 'row') {
+    const culprits = functions.filter((other) => assessFunction(other).reason === support.reason);
+    return restate(support, { culprits });
+  }
+  const reason = `${use.name}: ${support.reason}`;
+  if (support.path === 'unknown') return restate(support, { reason });
+  const sources = [...new Set([...(operator.sources ?? []), ...(support.sources ?? [])])];
+  return { ...operator, basis: support.basis, reason: `${operator.reason} ${reason}`, sources };
+}
+
+function doubt({ path, basis, effect }: Assessment): number {
+  if (path === 'row') return effect === 'contained' ? 20 : 30;
+  return path === 'unknown' ? 10 : BASES_BY_STRENGTH.indexOf(basis);
+}
+
+const UNFAMILIAR_FUNCTION: Assessment = {
+  path: 'unknown',
+  basis: 'inferred',
+  reason: 'The support table does not have this function. If it is a UDF, it falls back.',
+};
+
+function assessFunction(use: FunctionUse): Assessment {
+  if (use.udf) return UDFS[use.udf];
+  const kind = use.argumentTypes[0]?.kind;
+  const typed = kind && TYPED_FUNCTIONS.find((rule) => rule.names === use.name && rule.over.includes(kind));
+  return typed ?? FUNCTIONS_BY_NAME.get(use.name) ?? UNFAMILIAR_FUNCTION;
+}
+
+function assessColumns(node: PlanNode): Assessment | undefined {
+  for (const type of node.outputTypes ?? []) {
+    const rule = COLUMN_TYPES.find((candidate) => candidate.matches(type));
+    if (rule && rule.path !== 'vectorized') return restate(rule, { reason: `${typeName(type)}: ${rule.reason}` });
+  }
+  return undefined;
+}
+
+function assessDedup(node: PlanNode, session: Plan['session']): Assessment {
+  const keys = (node.keys ?? []).map((key) => ({ key, rule: DEDUP_KEY_TYPES.find((rule) => rule.matches(key.type)) }));
+  const worst = keys.find(({ rule }) => rule?.path === 'row') ?? keys.find(({ rule }) => rule?.path === 'unknown');
+  if (worst?.rule) {
+    const { name, type } = worst.key;
+    return restate(worst.rule, {
+      reason: `The key ${name} is of type ${shortTypeName(typeName(type))}. ${worst.rule.reason}`,
+    });
+  }
+  const assumed = [];
+  if (keys.length === 0 || node.cut || keys.some(({ rule }) => !rule)) assumed.push('keys of simple types');
+  if (!session?.stateStore) assumed.push('the RocksDB state store');
+  if (assumed.length === 0) return restate(STREAMING_DEDUP);
+  // The verdict rests on this as much as on the announcement, so the reason itself carries it.
+  return restate(STREAMING_DEDUP, { reason: `${STREAMING_DEDUP.reason} This assumes ${assumed.join(' and ')}.` });
+}
+
+function shortTypeName(name: string): string {
+  return name.replace(/<.*/s, '');
+}
+
+/** The rule as it applies to one operator, without what only its table needs. */
+function restate(rule: Assessment | Rule, changes?: Partial<Assessment>): Assessment {
+  const { path, basis, reason, sources, assumption, advice, effect, stateful } = rule;
+  return { path, basis, reason, sources, assumption, advice, effect, stateful, ...changes };
+}
