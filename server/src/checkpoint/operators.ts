@@ -1,0 +1,175 @@
+import { UserError } from '../base/errors';
+import { limits } from '../base/limits';
+import { decodeText } from '../base/utf8';
+import { BINARY, type Field, fieldOf } from '../spark/types';
+import { corrupt, DamagedFile, missing, type OnDamage, surviving } from './damage';
+import type { Folder } from './folder';
+import { logIds } from './log-folder';
+import { type Provider, providerOf, SETTINGS } from './logs';
+import { type OperatorMetadata, parseOperatorMetadata, type StateVariable } from './operator-metadata';
+import { DEDUP_VALUES, type FamilySchema, parseSchemaFile, type StateSchema } from './schema-file';
+import { verifySidecars } from './sidecars';
+
+export interface StateOperator {
+  readonly id: number;
+  /** Spark's, such as `dedupe`. Spark 3.5 records none, so there it is told from the schema, or is `unknown`. */
+  readonly name: string;
+  readonly partitions: number;
+  readonly stores: readonly Store[];
+}
+
+/** One table of state: a state store, or a column family in one. */
+export interface Store extends StateSchema {
+  /** `default`, one of a join's four stores, or a state variable. */
+  readonly name: string;
+  readonly provider: Provider;
+  /** `raw` where no schema could be read: the key and the value are then one binary field each. */
+  readonly encoding: 'unsaferow' | 'avro' | 'raw';
+  /** How many of the key's fields RocksDB stores as a row of their own. */
+  readonly prefixFields: number;
+  /** Whether it has a folder of its name in each partition. */
+  readonly ownFolder?: boolean;
+  /** Set if it shares its files with other column families. */
+  readonly family?: {
+    /** The value's schemas over time, by the number that an Avro value names. */
+    readonly valueSchemas: ReadonlyMap<number, readonly Field[]>;
+  };
+  readonly variable?: StateVariable;
+}
+
+/** What the operators are read from. */
+export interface OperatorSource {
+  readonly folder: Folder;
+  readonly settings: Readonly<Record<string, string>>;
+  /** The batch whose operators are wanted. With none committed, files may rightly be missing. */
+  readonly batch: number | undefined;
+  readonly onDamage: OnDamage;
+}
+
+const JOIN_STORES = ['left', 'right'].flatMap((side) => [`${side}-keyToNumValues`, `${side}-keyWithIndexToValue`]);
+const RAW: StateSchema = { key: [fieldOf('bytes', BINARY)], value: [fieldOf('bytes', BINARY)] };
+
+export function readOperators(source: OperatorSource): StateOperator[] {
+  const ids = surviving(source.onDamage, () => logIds(source.folder, 'state')) ?? [];
+  const gap = ids.findIndex((id, index) => id !== index);
+  if (gap >= 0 && source.batch !== undefined) source.onDamage(missing(`state/${gap}`));
+  return ids.flatMap((id) => surviving(source.onDamage, () => readOperator(source, id)) ?? []);
+}
+
+export function partitionPath(operator: number, partition: number, store: Pick<Store, 'name' | 'ownFolder'>): string {
+  return `state/${operator}/${partition}${store.ownFolder ? `/${store.name}` : ''}`;
+}
+
+function readOperator(source: OperatorSource, id: number): StateOperator {
+  const metadata = surviving(source.onDamage, () => readMetadata(source, id));
+  const hasFamilies = source.folder.stat(`state/${id}/_stateSchema`) || metadata?.stores[0]?.stateSchemaFilePaths[0];
+  const stores = hasFamilies ? familyStores(source, id, metadata) : plainStores(source, id, metadata);
+  const name = metadata?.name ?? nameFromSchema(stores);
+
+  // A limit, and an aggregation without keys, run in one partition whatever the count says.
+  const single = name === 'globalLimit' || stores[0]?.key.length === 0;
+  const declared = single ? 1 : (metadata?.stores[0]?.numPartitions ?? Number(source.settings[SETTINGS.partitions]));
+  const partitions = Math.max(declared || 1, (logIds(source.folder, `state/${id}`).at(-1) ?? 0) + 1);
+  if (partitions > limits.statePartitions) {
+    throw new UserError(`state/${id} has ${partitions} partitions, over the limit of ${limits.statePartitions}`);
+  }
+  return { id, name, partitions, stores };
+}
+
+function readMetadata(source: OperatorSource, id: number): OperatorMetadata | undefined {
+  const directory = `state/${id}/_metadata`;
+  const start = logIds(source.folder, `${directory}/v2`).findLast((batch) => batch <= (source.batch ?? 0));
+  const file = start === undefined ? `${directory}/metadata` : `${directory}/v2/${start}`;
+  if (!source.folder.stat(file)) return undefined;
+  return readChecked(source.folder, file, (bytes) => parseOperatorMetadata(decodeText(bytes), file));
+}
+
+function plainStores(source: OperatorSource, id: number, metadata: OperatorMetadata | undefined): Store[] {
+  const { folder } = source;
+  const anyPartition = `state/${id}/${logIds(folder, `state/${id}`)[0] ?? 0}`;
+  const ownFolder = folder.list(anyPartition).some((name) => JOIN_STORES.includes(name));
+  return (ownFolder ? JOIN_STORES : ['default']).flatMap((name): Store[] => {
+    const file = `${partitionPath(id, 0, { name, ownFolder })}/_metadata/schema`;
+    if (source.batch === undefined && !folder.stat(file)) return [];
+    const storage = { name, ownFolder, ...storageOf(source, ownFolder ? `${anyPartition}/${name}` : anyPartition) };
+    const schema = surviving(source.onDamage, () => readPlainSchema(folder, file));
+    if (!schema) return [{ ...storage, ...RAW, encoding: 'raw', prefixFields: 0 }];
+
+    // Spark before 3.3.1 recorded all of a dedup's input as its value, though it stored a single null.
+    const value = metadata?.name === 'dedupe' ? DEDUP_VALUES.dedupe : schema.value;
+    const prefixFields = metadata?.stores[0]?.numColsPrefixKey ?? (isSession(schema) ? schema.key.length - 1 : 0);
+    return [{ ...storage, key: schema.key, value, prefixFields: storage.provider === 'rocksdb' ? prefixFields : 0 }];
+  });
+}
+
+function readPlainSchema(folder: Folder, file: string): StateSchema {
+  if (folder.stat(file)) return readSchemas(folder, file)[0] ?? RAW;
+  throw new DamagedFile(file, 'missing', 'is missing (Spark before 3.1 wrote none), so state is shown as bytes');
+}
+
+function familyStores(source: OperatorSource, id: number, metadata: OperatorMetadata | undefined): Store[] {
+  if (!metadata) {
+    if (source.batch === undefined) return [];
+    throw new DamagedFile(`state/${id}/_metadata/v2`, 'missing', "has no readable file to name the operator's stores");
+  }
+  // The paths are absolute, and wrong once the checkpoint has moved. Only their last part is used.
+  const history = (metadata.stores[0]?.stateSchemaFilePaths ?? []).map((path) =>
+    readSchemas(source.folder, `state/${id}/_stateSchema/default/${path.split(/[/\\]/).at(-1)}`),
+  );
+  const names = metadata.variables?.map((variable) => variable.stateName).filter(isShown) ?? JOIN_STORES;
+  return names.sort().map((name): Store => {
+    const versions = history.flatMap((families) => families.filter((family) => family.name === name));
+    const schema = versions.at(-1);
+    if (!schema) throw corrupt(`state/${id}/_stateSchema`, `it has no schema for ${name}`);
+    return {
+      name,
+      ...storageOf(source, `state/${id}/0`),
+      key: schema.key,
+      value: schema.value,
+      prefixFields: schema.prefixFields ?? 0,
+      family: { valueSchemas: new Map(versions.map(({ valueSchemaId, value }) => [valueSchemaId, value])) },
+      variable: metadata.variables?.find((variable) => variable.stateName === name),
+    };
+  });
+}
+
+/** Spark's own families are indexes and counters, but for the one that lists the timers. */
+function isShown(family: string): boolean {
+  return !family.startsWith('$') || family.endsWith('Timers_keyToTimestamp');
+}
+
+function storageOf({ folder, settings }: OperatorSource, partition: string): Pick<Store, 'provider' | 'encoding'> {
+  // The files decide where they can, since vendors have providers of their own names.
+  const names = folder.list(partition);
+  const rocksdb = names.some((name) => /\.(zip|changelog)$/.test(name));
+  const provider = rocksdb ? 'rocksdb' : (providerOf(settings[SETTINGS.provider]) ?? 'hdfs');
+  const avro = provider === 'rocksdb' && settings[SETTINGS.encoding]?.toLowerCase() === 'avro';
+  return { provider, encoding: avro ? 'avro' : 'unsaferow' };
+}
+
+function nameFromSchema([store]: readonly Store[]): string {
+  if (store?.ownFolder) return 'symmetricHashJoin';
+  if (!store || store.encoding === 'raw') return 'unknown';
+  const value = store.value.map((field) => field.name).join();
+  if (value === '__dummy__') return 'dedupe';
+  if (value === 'expiresAtMicros') return 'dedupeWithinWatermark';
+  if (value === 'value' && store.key.length === 1 && store.key[0]?.type.kind === 'void') return 'globalLimit';
+  if (/^groupState\b/.test(value)) return 'flatMapGroupsWithState';
+  return isSession(store) ? 'sessionWindowStateStoreSaveExec' : 'stateStoreSave';
+}
+
+function isSession(schema: StateSchema): boolean {
+  return schema.key.at(-1)?.name === 'sessionStartTime' && schema.value.some(({ name }) => name === 'session_window');
+}
+
+function readSchemas(folder: Folder, file: string): FamilySchema[] {
+  return readChecked(folder, file, (bytes) => parseSchemaFile(bytes, file));
+}
+
+/** Parsing comes first, since it gives the more exact message. */
+function readChecked<T>(folder: Folder, file: string, parse: (bytes: Uint8Array) => T): T {
+  const bytes = folder.read(file);
+  const parsed = parse(bytes);
+  verifySidecars(folder, file, bytes);
+  return parsed;
+}

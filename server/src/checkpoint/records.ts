@@ -1,0 +1,140 @@
+import { ByteBuffer, viewOf } from '../columnar/bytes';
+
+export const PUT = 0;
+export const DELETE = 1;
+/** Appends elements to a ListState. */
+export const MERGE = 2;
+export type RecordKind = typeof PUT | typeof DELETE | typeof MERGE;
+
+/** RocksDB puts this byte between a list and the elements that are merged into it. */
+export const MERGE_DELIMITER = 0x2c;
+
+/** Records travel in runs of about this many bytes, which stay in the processor's cache. */
+export const RUN_BYTES = 1 << 18;
+
+const FIELDS = 5;
+
+/** A run of records, as places in one buffer, so that there is no object for each. */
+export class Records {
+  readonly view: DataView;
+  count = 0;
+  private places: Int32Array;
+
+  constructor(
+    readonly bytes: Uint8Array,
+    capacity = 1024,
+  ) {
+    this.view = viewOf(bytes);
+    this.places = new Int32Array(Math.max(capacity, 1) * FIELDS);
+  }
+
+  add(kind: RecordKind, keyStart: number, keyEnd: number, valueStart: number, valueEnd: number): void {
+    const at = this.count++ * FIELDS;
+    if (at === this.places.length) {
+      const larger = new Int32Array(at * 4);
+      larger.set(this.places);
+      this.places = larger;
+    }
+    const { places } = this;
+    places[at] = kind;
+    places[at + 1] = keyStart;
+    places[at + 2] = keyEnd;
+    places[at + 3] = valueStart;
+    places[at + 4] = valueEnd;
+  }
+
+  /** An empty run over the same bytes, to `keep` some of these records in. */
+  subset(): Records {
+    return new Records(this.bytes, this.count);
+  }
+
+  keep(from: Records, i: number): void {
+    this.add(from.kind(i), from.keyStart(i), from.keyEnd(i), from.valueStart(i), from.valueEnd(i));
+  }
+
+  /** The same records, in a buffer that holds a copy of their bytes at the same places. */
+  movedTo(bytes: Uint8Array): Records {
+    const moved = new Records(bytes, 1);
+    moved.places = this.places;
+    moved.count = this.count;
+    return moved;
+  }
+
+  kind(i: number): RecordKind {
+    return this.places[i * FIELDS] as RecordKind;
+  }
+
+  keyStart(i: number): number {
+    return this.places[i * FIELDS + 1]!;
+  }
+
+  keyEnd(i: number): number {
+    return this.places[i * FIELDS + 2]!;
+  }
+
+  valueStart(i: number): number {
+    return this.places[i * FIELDS + 3]!;
+  }
+
+  valueEnd(i: number): number {
+    return this.places[i * FIELDS + 4]!;
+  }
+
+  key(i: number): Uint8Array {
+    return this.bytes.subarray(this.keyStart(i), this.keyEnd(i));
+  }
+
+  value(i: number): Uint8Array {
+    return this.bytes.subarray(this.valueStart(i), this.valueEnd(i));
+  }
+
+  keyStartsWith(i: number, prefix: Uint8Array): boolean {
+    const start = this.keyStart(i);
+    if (this.keyEnd(i) - start < prefix.length) return false;
+    // From the end, since all the keys of a store begin alike.
+    for (let at = prefix.length - 1; at >= 0; at--) if (this.bytes[start + at] !== prefix[at]) return false;
+    return true;
+  }
+}
+
+/** Copies live entries into runs of their own. */
+export class RecordsBuilder {
+  data = new ByteBuffer();
+  private records = new Records(this.data.bytes);
+
+  get count(): number {
+    return this.records.count;
+  }
+
+  get full(): boolean {
+    return this.data.length >= RUN_BYTES;
+  }
+
+  /** Ends an entry whose key and value were just appended to `data`. */
+  endEntry(keyStart: number, valueStart: number): void {
+    this.records.add(PUT, keyStart, valueStart, valueStart, this.data.length);
+  }
+
+  /** A value of several parts is a list, and they are its merge operands from the oldest on. */
+  add(key: Uint8Array, parts: readonly Uint8Array[]): void {
+    const keyStart = this.data.length;
+    this.data.append(key);
+    this.appendMerged(parts);
+    this.endEntry(keyStart, keyStart + key.length);
+  }
+
+  appendMerged(parts: readonly Uint8Array[]): void {
+    for (const [index, part] of parts.entries()) {
+      if (index > 0) this.data.appendByte(MERGE_DELIMITER);
+      this.data.append(part);
+    }
+  }
+
+  /** Hands over the entries so far, and starts again. */
+  take(): Records {
+    const records = this.records.movedTo(this.data.contents());
+    this.data = new ByteBuffer(Math.min(this.data.length, RUN_BYTES) + 1024);
+    this.records = new Records(this.data.bytes, records.count + 16);
+    return records;
+  }
+}

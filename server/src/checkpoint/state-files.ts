@@ -1,0 +1,88 @@
+import { DamagedFile, missing } from './damage';
+import type { Folder } from './folder';
+import type { Provider } from './logs';
+
+/** The folder of one partition of one store. */
+export interface Partition {
+  readonly folder: Folder;
+  /** Such as `state/0/3`. */
+  readonly path: string;
+  readonly provider: Provider;
+}
+
+/** Batch N writes version N + 1. Version 0 is empty, and has no file. */
+export interface Version {
+  readonly number: number;
+  /** Checkpoint format 2: the ids that the commit gives for this partition. */
+  readonly ids?: readonly string[];
+}
+
+export interface StateFile {
+  readonly name: string;
+  readonly version: number;
+  /** A log (a delta or a changelog) holds one batch's changes, and a snapshot (or a zip) all of the state. */
+  readonly kind: 'log' | 'snapshot';
+  /** Checkpoint format 2 tells the attempts at one version apart by this. */
+  readonly id?: string;
+}
+
+/** The files of one version, by their full names. At least one exists. */
+export interface VersionFiles {
+  readonly snapshot?: string;
+  readonly log?: string;
+}
+
+export const EXTENSIONS = {
+  hdfs: { log: 'delta', snapshot: 'snapshot' },
+  rocksdb: { log: 'changelog', snapshot: 'zip' },
+} as const;
+
+const STATE_FILE = /^([1-9]\d{0,14})(?:_([\w-]+))?\.(?:(delta|changelog)|snapshot|zip)$/;
+
+/** The state files among these names, by rising version. Temporary and checksum files are left out. */
+export function stateFiles(names: readonly string[]): StateFile[] {
+  return names
+    .flatMap((name): StateFile[] => {
+      const match = STATE_FILE.exec(name);
+      return match ? [{ name, version: Number(match[1]), kind: match[3] ? 'log' : 'snapshot', id: match[2] }] : [];
+    })
+    .sort((a, b) => a.version - b.version);
+}
+
+/** A partition's files as they were listed at one moment. */
+export class PartitionFiles {
+  readonly all: readonly StateFile[];
+  private readonly byVersion = new Map<number, StateFile[]>();
+
+  constructor(readonly partition: Partition) {
+    const extensions: string[] = Object.values(EXTENSIONS[partition.provider]);
+    this.all = stateFiles(partition.folder.list(partition.path)).filter(({ name }) =>
+      extensions.some((extension) => name.endsWith(extension)),
+    );
+    for (const file of this.all) this.byVersion.set(file.version, [...(this.byVersion.get(file.version) ?? []), file]);
+  }
+
+  /** Throws if the version has no file. */
+  of({ number, ids }: Version): VersionFiles {
+    const attempts = this.byVersion.get(number) ?? [];
+    const files = attempts.filter(({ id }) => (ids ? ids.includes(id ?? '') : id === undefined));
+    const [snapshot, log] = (['snapshot', 'log'] as const).map((kind) => {
+      const file = files.find((candidate) => candidate.kind === kind);
+      return file && this.pathOf(file.name);
+    });
+    if (snapshot || log) return { snapshot, log };
+    if (ids || attempts.length === 0) throw this.missingLog({ number, ids });
+    throw new DamagedFile(this.pathOf(attempts[0]!.name), 'unreadable', 'is named by no readable commit or changelog');
+  }
+
+  pathOf(name: string): string {
+    return `${this.partition.path}/${name}`;
+  }
+
+  private missingLog({ number, ids }: Version): DamagedFile {
+    const { provider } = this.partition;
+    const onlyZips = provider === 'rocksdb' && this.all.length > 0 && this.all.every(({ kind }) => kind !== 'log');
+    const id = ids ? `_${ids.length === 1 ? ids[0] : '*'}` : '';
+    return missing(this.pathOf(`${number}${id}.${EXTENSIONS[provider][onlyZips ? 'snapshot' : 'log']}`));
+  }
+}
