@@ -22,11 +22,19 @@ module.exports = {
         const allowed = [folder, ...layers.slice(level + 1).flat()];
         // `streamlens lsp` starts the language server.
         if (folder === 'cli') allowed.push('lsp');
-        return rule(`${folder}-imports-down`, { path: inServer([folder]) }, { path: '^(server|client)/', pathNot: inServer(allowed) });
+        return rule(
+          `${folder}-imports-down`,
+          { path: inServer([folder]) },
+          { path: '^(server|client)/', pathNot: inServer(allowed) },
+        );
       }),
     ),
     rule('every-folder-has-a-layer', {}, { path: '^server/src/', pathNot: inServer(layers.flat()) }),
-    rule('client-knows-only-the-protocol', { path: '^client/src/' }, { path: '^server/', pathNot: inServer(['protocol', 'base']) }),
+    rule(
+      'client-knows-only-the-protocol',
+      { path: '^client/src/' },
+      { path: '^server/', pathNot: inServer(['protocol', 'base']) },
+    ),
     rule(
       'protocol-takes-only-types',
       { path: inServer(['protocol']) },
@@ -37,8 +45,16 @@ module.exports = {
       { path: inServer(['analysis', 'lint', 'planner', 'pyspark', 'support', 'expressions', 'spark']) },
       { dependencyTypes: ['core'], path: '^(fs|child_process)' },
     ),
-    rule('no-network', { path: '^(server|client)/src/' }, { dependencyTypes: ['core'], path: '^(https?|http2|dgram|dns|tls)$' }),
+    rule(
+      'no-network',
+      { path: '^(server|client)/src/' },
+      { dependencyTypes: ['core'], path: '^(https?|http2|dgram|dns|tls)$' },
+    ),
     rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
   ],
-  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true, tsConfig: { fileName: 'server/tsconfig.json' } },
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'server/tsconfig.json' },
+  },
 };

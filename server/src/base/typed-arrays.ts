@@ -7,8 +7,3 @@ export function withRoom<Values extends Numbers>(values: Values, length: number)
   larger.set(values);
   return larger;
 }
-
-/** The bytes as a DataView, without a copy. */
-export function viewOf(bytes: ArrayBufferView): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}

@@ -1,4 +1,5 @@
 import { type DataType, MAX_LONG_PRECISION } from './types';
+import { toTwosComplement } from './unsafe-row';
 import type { Row, Value } from './values';
 
 /** The seed of Spark's `hash` function, which also places a key in its partition. */
@@ -35,7 +36,8 @@ export function hashValue(type: DataType, value: Value, seed: number): number {
       return (value as readonly Row[]).reduce((hash, entry) => hashRow([type.key, type.value], entry, hash), seed);
     default:
       if (typeof value !== 'bigint') return hashInt(Number(value), seed);
-      if (type.kind === 'decimal' && type.precision > MAX_LONG_PRECISION) return hashBytes(shortestBytes(value), seed);
+      if (type.kind === 'decimal' && type.precision > MAX_LONG_PRECISION)
+        return hashBytes(toTwosComplement(value), seed);
       scratch.setBigInt64(0, value, true);
       return hashLong(scratch.getInt32(0, true), scratch.getInt32(4, true), seed);
   }
@@ -93,13 +95,4 @@ export function finishHash(hash: number, byteLength: number): number {
   result = Math.imul(result ^ (result >>> 16), 0x85ebca6b);
   result = Math.imul(result ^ (result >>> 13), 0xc2b2ae35);
   return result ^ (result >>> 16);
-}
-
-/** Java's `BigInteger.toByteArray`: big-endian two's complement, in the fewest bytes. */
-export function shortestBytes(value: bigint): Uint8Array {
-  let length = 1;
-  while (BigInt.asIntN(length * 8, value) !== value) length++;
-  return Uint8Array.from({ length }, (_, index) =>
-    Number(BigInt.asUintN(8, value >> BigInt((length - 1 - index) * 8))),
-  );
 }
