@@ -81,7 +81,7 @@ export function parseFloat32(bytes: Uint8Array, start: number, end: number): num
   // The double lies halfway between two floats, so only the text can tell which is nearer.
   const significant = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
   const written = significant(asciiText(bytes, start, end));
-  const halfway = significant(double.toExponential(100));
+  const halfway = significant(String(BigInt(double * 2 ** 150) * 5n ** 150n));
   if (written === halfway) return nearest;
   return written > halfway === Math.abs(other) > Math.abs(nearest) ? other : nearest;
 }

@@ -9,11 +9,8 @@ export type PatternPart =
   | { readonly kind: 'optional'; readonly parts: readonly PatternPart[] };
 
 /** How often Spark lets each letter repeat. */
-const MAX_COUNTS: Record<string, number> = {
-  ...{ G: 4, y: 6, D: 3, M: 4, L: 4, d: 2, Q: 4, q: 4, E: 4, F: 1 },
-  ...{ a: 1, h: 2, K: 2, k: 2, H: 2, m: 2, s: 2, S: 9 },
-  ...{ V: 2, z: 4, O: 4, X: 5, x: 5, Z: 5 },
-};
+const LONGEST =
+  'GGGG yyyyyy DDD MMMM LLLL dd QQQQ qqqq EEEE F a hh KK kk HH mm ss SSSSSSSSS VV zzzz OOOO XXXXX xxxxx ZZZZZ';
 
 const PRINT_ONLY = 'EFQq';
 /** These need Java's own names for eras and zones. */
@@ -34,8 +31,8 @@ export function splitPattern(pattern: string, use: 'parse' | 'print'): readonly 
       if (open.length === 1) fail('a ] has no [ before it');
       open.pop();
     } else if (/[a-z]/i.test(letter)) {
-      if (!MAX_COUNTS[letter]) fail(`"${letter}" is not one of its pattern letters`);
-      if (token.length > MAX_COUNTS[letter]!) fail(`"${token}" has too many letters`);
+      if (!LONGEST.includes(letter)) fail(`"${letter}" is not one of its pattern letters`);
+      if (!LONGEST.includes(token)) fail(`"${token}" has too many letters`);
       if (use === 'parse' && PRINT_ONLY.includes(letter)) fail(`"${letter}" is only for printing`);
       if (UNSUPPORTED.test(token)) throw new Unsupported(`"${token}" in the date pattern "${pattern}"`);
       parts.push({ kind: 'field', letter, count: token.length });
