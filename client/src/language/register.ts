@@ -1,0 +1,44 @@
+import { commands, type ExtensionContext, type Uri, ViewColumn, window, workspace } from 'vscode';
+import {
+  compareCheckpointRequest,
+  PLAN_LANGUAGE,
+  planTextRequest,
+  type SectionId,
+} from '../../../server/src/protocol/language';
+import type { Language } from './client';
+import { detectPlans } from './detect-plans';
+import { MarksDisplay } from './marks-display';
+
+export function registerLanguage(context: ExtensionContext, language: Language): void {
+  context.subscriptions.push(
+    ...detectPlans(),
+    new MarksDisplay(context, language),
+    commands.registerCommand('streamlens.showPlanText', (id: SectionId) => showPlanText(language, id)),
+    commands.registerCommand('streamlens.checkRestart', () => checkRestart(language)),
+  );
+}
+
+async function showPlanText(language: Language, id: SectionId): Promise<void> {
+  const content = await (await language.started()).sendRequest(planTextRequest, id);
+  await window.showTextDocument(
+    await workspace.openTextDocument({ language: PLAN_LANGUAGE, content }),
+    ViewColumn.Beside,
+  );
+}
+
+async function checkRestart(language: Language): Promise<void> {
+  const job: Uri | undefined = window.activeTextEditor?.document.uri;
+  if (!job) return;
+  const [folder] =
+    (await window.showOpenDialog({
+      title: 'The checkpoint to restart from',
+      canSelectFolders: true,
+      canSelectFiles: false,
+    })) ?? [];
+  if (!folder) return;
+  const client = await language.started();
+  const verdict = await client.sendRequest(compareCheckpointRequest, { uri: job.toString(), folder: folder.fsPath });
+  const choice = await window.showInformationMessage(verdict, 'Show Problems', 'Stop Comparing');
+  if (choice === 'Show Problems') await commands.executeCommand('workbench.actions.view.problems');
+  if (choice === 'Stop Comparing') await client.sendRequest(compareCheckpointRequest, { uri: job.toString() });
+}
