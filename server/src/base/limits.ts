@@ -15,6 +15,8 @@ export const limits = {
 
   // Data files
   dataNesting: 1000,
+  unsplitFileBytes: 1024 * MiB,
+  parquetPageBytes: 512 * MiB,
 
   // Checkpoints
   stateFileBytes: 2047 * MiB,

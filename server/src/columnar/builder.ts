@@ -31,8 +31,9 @@ export function nullColumn(type: DataType, length: number): Column {
 /** Builds one column after another, a row at a time. */
 export abstract class ColumnBuilder {
   length = 0;
-  /** Ascending. */
+  /** Ascending row numbers. The `gaps` are the nulls that stand for no value at all. */
   private nulls: number[] = [];
+  private gaps: number[] = [];
 
   constructor(readonly type: DataType) {}
 
@@ -41,18 +42,28 @@ export abstract class ColumnBuilder {
     this.appendEmpty();
   }
 
+  appendGap(): void {
+    this.gaps.push(this.length);
+    this.appendNull();
+  }
+
+  /** A bitmap in which the bit of each gap is clear, or `null` if there is none. */
+  presence(): Uint8Array | null {
+    return bitmapWithout(this.gaps, this.length);
+  }
+
   /** Takes back the rows from `length` on, with anything written for a row that wasn't ended. */
   truncate(length: number): void {
     this.length = length;
     while (this.nulls.length > 0 && this.nulls.at(-1)! >= length) this.nulls.pop();
+    while (this.gaps.length > 0 && this.gaps.at(-1)! >= length) this.gaps.pop();
   }
 
   /** Hands over the rows so far, with their buffers, and starts again. */
   finish(): Column {
-    let validity: Uint8Array | null = null;
-    for (const row of this.nulls) setNull((validity ??= allValid(this.length)), row);
-    const column = this.take(validity);
+    const column = this.take(bitmapWithout(this.nulls, this.length));
     this.nulls = [];
+    this.gaps = [];
     this.length = 0;
     return column;
   }
@@ -71,24 +82,10 @@ export class FixedBuilder extends ColumnBuilder {
     this.values[at] = value;
   }
 
-  /** For a 64- or 128-bit type: a signed 64-bit integer, as its two words. */
-  appendWords(low: number, high: number): void {
+  /** For a 64- or 128-bit type: the first two or four of these words. */
+  appendWords(words: Int32Array): void {
     const at = this.nextSlot();
-    this.values[at] = low;
-    this.values[at + 1] = high;
-    if (this.stride === 4) this.values[at + 2] = this.values[at + 3] = high >> 31;
-  }
-
-  /** For a 64- or 128-bit type: an integer that a double holds exactly. */
-  appendSafeInteger(value: number): void {
-    this.appendWords(value | 0, Math.floor(value / 2 ** 32));
-  }
-
-  appendBigInt(value: bigint): void {
-    const at = this.nextSlot();
-    for (let word = 0, rest = value; word < this.stride; word++, rest >>= 32n) {
-      this.values[at + word] = Number(BigInt.asIntN(32, rest));
-    }
+    for (let word = 0; word < this.stride; word++) this.values[at + word] = words[word]!;
   }
 
   protected appendEmpty(): void {
@@ -196,7 +193,7 @@ export class StructBuilder extends ColumnBuilder {
 
   /** A field that was given no value for this row is null. */
   endRow(): void {
-    for (const field of this.fields) if (field.length === this.length) field.appendNull();
+    for (const field of this.fields) if (field.length === this.length) field.appendGap();
     this.length++;
   }
 
@@ -213,6 +210,12 @@ export class StructBuilder extends ColumnBuilder {
     const fields = this.fields.map((field) => field.finish());
     return { type: this.type, length: this.length, validity, layout: 'struct', fields };
   }
+}
+
+function bitmapWithout(rows: readonly number[], length: number): Uint8Array | null {
+  let bitmap: Uint8Array | null = null;
+  for (const row of rows) setNull((bitmap ??= allValid(length)), row);
+  return bitmap;
 }
 
 /** The next column is likely to be about as large as the last. */

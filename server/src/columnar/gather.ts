@@ -51,7 +51,7 @@ export function gather(column: Column, rows: Int32Array): Column {
   }
 }
 
-function gatherValidity(validity: Uint8Array | null, rows: Int32Array): Uint8Array | null {
+export function gatherValidity(validity: Uint8Array | null, rows: Int32Array): Uint8Array | null {
   if (!validity && !rows.includes(-1)) return null;
   let result: Uint8Array | null = null;
   for (let i = 0; i < rows.length; i++) {

@@ -36,7 +36,15 @@ export interface FileReader {
   /** The file's parts, in order. */
   split(path: string): Split[];
   /** Bounded batches in the file's order. The caller owns their buffers. */
-  read(split: Split, onMalformed: (record: MalformedRecord) => void): Iterable<Batch>;
+  read(split: Split, onMalformed: (record: MalformedRecord) => void): Iterable<ReadBatch>;
+}
+
+export interface ReadBatch extends Batch {
+  /**
+   * For JSON and CSV, a bitmap for each column: a bit is clear where the record had no readable value, not even a
+   * null. Spark doesn't apply a pushed filter to such a row. `null` stands for all bits set.
+   */
+  readonly parsed?: readonly (Uint8Array | null)[];
 }
 
 /** A record that Spark would read as nulls, or drop. */
@@ -66,3 +74,7 @@ export interface FileEncoder {
   write(batch: Batch): void;
   close(): void;
 }
+
+/** A batch ends at this many rows, or once it has taken about this many bytes of input. */
+export const BATCH_ROWS = 16_384;
+export const BATCH_BYTES = 8 << 20;

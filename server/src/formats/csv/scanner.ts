@@ -1,0 +1,190 @@
+import { fromUtf8 } from '../../base/utf8';
+import { ByteBuffer, viewOf } from '../../columnar/bytes';
+import { SPACE } from '../../spark/ascii';
+import type { TextLayout } from '../text/input';
+import { CR, LF, Lines } from '../text/lines';
+import { type Dialect, NONE } from './dialect';
+
+/** Walks the records of CSV text, and the cells of each, without making an object. */
+export class CsvScanner {
+  /** The current record. Its end is known once its last cell is read. */
+  recordStart = 0;
+  recordEnd = 0;
+  /** The record has a quote that neither ends its cell nor is escaped. Spark then keeps the cell's quotes. */
+  hasStrayQuote = false;
+
+  /** The current cell, without quotes or escapes: `text[start..end)`. */
+  text: Uint8Array;
+  textView: DataView;
+  start = 0;
+  end = 0;
+  quoted = false;
+
+  private position = 0;
+  private limit: number;
+  private hasCell = false;
+  private readonly view: DataView;
+  private readonly unquoted = new ByteBuffer();
+  /** Without `multiLine` the text is cut into lines first, so that no quote reaches past a line break. */
+  private readonly lines?: Lines;
+  /** With it, these bytes end a record. */
+  private readonly breaks: readonly [number, number];
+
+  constructor(
+    private readonly bytes: Uint8Array,
+    private readonly dialect: Dialect,
+    { multiLine, lineSeparator }: TextLayout,
+  ) {
+    this.text = bytes;
+    this.view = this.textView = viewOf(bytes);
+    this.limit = bytes.length;
+    this.lines = multiLine ? undefined : new Lines(bytes, lineSeparator);
+    this.breaks = !multiLine ? [NONE, NONE] : lineSeparator ? [lineSeparator[0]!, NONE] : [LF, CR];
+  }
+
+  /** Moves to the next record that is neither blank nor a comment. */
+  nextRecord(): boolean {
+    while (this.nextCell());
+    this.hasCell = this.lines ? this.nextLine(this.lines) : this.skipBreaks();
+    this.recordStart = this.position;
+    this.hasStrayQuote = false;
+    return this.hasCell;
+  }
+
+  nextCell(): boolean {
+    if (!this.hasCell) return false;
+    const { dialect } = this;
+    let at = dialect.trimsStart ? this.blanksEnd(this.position) : this.position;
+    this.quoted = at < this.limit && this.bytes[at] === dialect.quote;
+    if (this.quoted) at = this.readQuoted(at + 1);
+    else {
+      const start = at;
+      at = this.cellEnd(at);
+      this.setText(this.bytes, this.view, start, dialect.trimsEnd ? this.blanksStart(start, at) : at);
+    }
+    this.hasCell = this.isSeparator(at);
+    this.recordEnd = at;
+    this.position = this.hasCell ? at + dialect.separator.length : at;
+    return true;
+  }
+
+  /** The rest of the record's cells. */
+  cells(): string[] {
+    const cells: string[] = [];
+    while (this.nextCell()) cells.push(this.textString());
+    return cells;
+  }
+
+  textString(): string {
+    return fromUtf8(this.text.subarray(this.start, this.end));
+  }
+
+  private nextLine(lines: Lines): boolean {
+    while (lines.next()) {
+      this.position = lines.start;
+      this.limit = lines.end;
+      if (this.bytes[lines.start] !== this.dialect.comment && this.blanksStart(lines.start, lines.end) > lines.start)
+        return true;
+    }
+    return false;
+  }
+
+  private skipBreaks(): boolean {
+    for (let inComment = false; this.position < this.limit; this.position++) {
+      const byte = this.bytes[this.position]!;
+      if (this.isBreak(byte)) inComment = false;
+      else if (byte === this.dialect.comment) inComment = true;
+      else if (!inComment) return true;
+    }
+    return false;
+  }
+
+  /** Reads from after the opening quote, and returns where the cell ends. */
+  private readQuoted(start: number): number {
+    const { bytes, limit } = this;
+    const { quote, escape, escapeEscape } = this.dialect;
+    let at = start;
+    while (at < limit && bytes[at] !== quote && bytes[at] !== escape && bytes[at] !== escapeEscape && bytes[at] !== CR)
+      at++;
+    if (at < limit && bytes[at] === quote && this.isCellEnd(at + 1)) {
+      this.setText(bytes, this.view, start, at);
+      return at + 1;
+    }
+    const out = this.unquoted;
+    out.length = 0;
+    // The opening quote is part of the value only if a stray one turns up.
+    out.appendByte(quote);
+    out.appendRange(this.view, start, at);
+    for (; at < limit; at++) {
+      const byte = bytes[at]!;
+      const next = at + 1 < limit ? bytes[at + 1]! : NONE;
+      if ((byte === escape && next === quote) || (byte === escapeEscape && next === escape && next !== NONE)) {
+        out.appendByte(next);
+        at++;
+      } else if (byte === quote && next !== quote) {
+        const end = this.blanksEnd(at + 1);
+        if (!this.isCellEnd(end)) return this.readAfterStrayQuote(at, end);
+        at = end;
+        break;
+      } else if (byte !== CR || next !== LF || !this.isBreak(CR)) out.appendByte(byte);
+    }
+    this.setText(out.bytes, out.view, 1, out.length);
+    return at;
+  }
+
+  /** From a stray quote on, the cell is taken as it stands, up to the next separator. */
+  private readAfterStrayQuote(quote: number, following: number): number {
+    const out = this.unquoted;
+    const end = this.cellEnd(following + 1);
+    out.appendRange(this.view, quote, this.dialect.trimsEnd ? this.blanksStart(following, end) : end);
+    this.setText(out.bytes, out.view, 0, out.length);
+    this.hasStrayQuote = true;
+    return end;
+  }
+
+  private cellEnd(start: number): number {
+    const { bytes, limit } = this;
+    const first = this.dialect.separator[0]!;
+    for (let at = start; at < limit; at++) {
+      const byte = bytes[at]!;
+      if (byte === first ? this.isSeparator(at) : !this.lines && this.isBreak(byte)) return at;
+    }
+    return limit;
+  }
+
+  private isCellEnd(at: number): boolean {
+    return at >= this.limit || this.isSeparator(at) || this.isBreak(this.bytes[at]!);
+  }
+
+  private isSeparator(at: number): boolean {
+    const { separator } = this.dialect;
+    if (at + separator.length > this.limit) return false;
+    for (let i = 0; i < separator.length; i++) if (this.bytes[at + i] !== separator[i]) return false;
+    return true;
+  }
+
+  private isBreak(byte: number): boolean {
+    return byte === this.breaks[0] || byte === this.breaks[1];
+  }
+
+  private blanksEnd(start: number): number {
+    let at = start;
+    while (!this.isCellEnd(at) && this.bytes[at]! <= SPACE) at++;
+    return at;
+  }
+
+  private blanksStart(start: number, end: number): number {
+    let at = end;
+    while (at > start && this.bytes[at - 1]! <= SPACE) at--;
+    return at;
+  }
+
+  private setText(text: Uint8Array, view: DataView, start: number, end: number): void {
+    if (text !== this.text) {
+      this.text = text;
+      this.textView = view;
+    }
+    this.start = start;
+    this.end = end;
+  }
+}

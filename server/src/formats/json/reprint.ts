@@ -1,0 +1,44 @@
+import type { ByteBuffer } from '../../columnar/bytes';
+import { COLON } from '../../spark/ascii';
+import { formatDouble } from '../../spark/number-text';
+import type { JsonScanner, Token } from './scanner';
+import { printString } from './strings';
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, NON_NUMERIC, OPEN_ARRAY, OPEN_OBJECT } from './syntax';
+
+/** Prints the value that began with `token` anew: without blanks, and with numbers as Java spells them. */
+export function reprint(scanner: JsonScanner, token: Token, out: ByteBuffer): void {
+  switch (token) {
+    case 'object':
+      out.appendByte(OPEN_OBJECT);
+      for (let first = true; scanner.nextName(first); first = false) {
+        if (!first) out.appendByte(COMMA);
+        reprint(scanner, 'string', out);
+        out.appendByte(COLON);
+        reprint(scanner, scanner.nextValue(), out);
+      }
+      return out.appendByte(CLOSE_OBJECT);
+    case 'array':
+      out.appendByte(OPEN_ARRAY);
+      for (let first = true; scanner.nextElement(first); first = false) {
+        if (!first) out.appendByte(COMMA);
+        reprint(scanner, scanner.nextValue(), out);
+      }
+      return out.appendByte(CLOSE_ARRAY);
+    case 'string':
+      return printString(scanner.text, scanner.start, scanner.end, out);
+    case 'integer':
+      return out.appendText(
+        scanner
+          .textString()
+          .replace(/^-?0+$/, '0')
+          .replace(/^(-?)0+\B/, '$1'),
+      );
+    case 'float':
+    case 'special': {
+      const value = NON_NUMERIC.get(scanner.textString()) ?? Number(scanner.textString());
+      return out.appendText(Number.isFinite(value) ? formatDouble(value) : `"${value}"`);
+    }
+    default:
+      return out.appendText(token);
+  }
+}
