@@ -7,6 +7,6 @@ import { findRowFallbacks } from './row-fallback';
 
 /** The findings of a printed plan, in the order of its text. */
 export function lintPlan(plan: Plan, verdicts: Verdicts): Finding[] {
-  const findings = [...findRowFallbacks(verdicts), ...findUnboundedPlanState(plan)];
+  const findings = [...findRowFallbacks(verdicts, true), ...findUnboundedPlanState(plan)];
   return findings.sort((a, b) => comparePositions(a.span.start, b.span.start));
 }

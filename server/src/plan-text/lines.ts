@@ -15,6 +15,7 @@ export interface Line {
 export interface Fragment {
   readonly line: Line;
   readonly start: number;
+  readonly end?: number;
 }
 
 export function positionIn(line: Line, index: number): Position {
@@ -25,8 +26,13 @@ export function spanIn(file: string, line: Line, start = 0, end = line.text.leng
   return { file, start: positionIn(line, start), end: positionIn(line, end) };
 }
 
-export function textOf({ line, start }: Fragment): string {
-  return line.text.slice(start);
+/** From a place to the end of a later line. */
+export function spanFrom(start: Span, last: Line): Span {
+  return { file: start.file, start: start.start, end: positionIn(last, last.text.length) };
+}
+
+export function textOf({ line, start, end }: Fragment): string {
+  return line.text.slice(start, end);
 }
 
 /** A `\n` that stands for a line break of a plan. One in a regular expression inside a plan does not match. */

@@ -1,5 +1,6 @@
+import { isVectorKeyType } from '../spark/key-types';
 import type { PlanNode } from '../spark/plan';
-import { type DataType, isNested, typeName } from '../spark/types';
+import { typeName } from '../spark/types';
 import { type Assessment, indexByName, type Judge, type Rule, tableName } from './assessment';
 import { assessPredictedWrapper } from './wrappers';
 
@@ -25,11 +26,6 @@ export const BUNDLED_OPERATORS: readonly Rule[] = [
 
 const OPERATORS = indexByName(BUNDLED_OPERATORS);
 
-/** A key type is opened to the vectorized path only with a test that its bytes there equal Spark's. */
-export function isVectorizedKey(type: DataType): boolean {
-  return !isNested(type);
-}
-
 /** The runtime plans with these verdicts. Each operator takes its own path, and no fallback spreads. */
 export const bundledJudge: Judge = { engine: 'Streamlens', observed: false, propagates: false, assess };
 
@@ -45,11 +41,11 @@ function assess(node: PlanNode): Assessment {
   const onRows = { path: 'row', basis: 'documented' } as const;
   const missing = node.runtime?.missingKernel;
   if (missing) return { ...onRows, reason: `${missing.name} has no vectorized kernel.`, culprits: [missing] };
-  const gated = node.keys?.find((key) => !isVectorizedKey(key.type));
+  const gated = node.keys?.find((key) => !isVectorKeyType(key.type));
   if (gated) {
     return {
       ...onRows,
-      reason: `The key ${gated.name} is a ${typeName(gated.type)}, and nested keys take the row path.`,
+      reason: `The key ${gated.name} is of type ${typeName(gated.type)}, which only the row path handles.`,
     };
   }
   const vectorized = operator ?? { path: 'vectorized', basis: 'documented', reason: 'It works on column batches.' };

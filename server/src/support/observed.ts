@@ -89,7 +89,11 @@ function assessRowOperator(node: PlanNode, engine: Engine): Assessment {
     const reason = `${node.name} is neither a node of ${engine.name} nor a Spark operator that Streamlens knows.`;
     return { path: 'unknown', basis: 'observed', reason, unfamiliar: true };
   }
-  if (explanation) return { ...explanation, ...onRows, assumption: undefined };
+  if (explanation) {
+    // Photon reports a plan as fully supported when it resumes above the operator, so there is nothing to advise.
+    const advice = explanation.effect === 'contained' ? undefined : explanation.advice;
+    return { ...explanation, ...onRows, assumption: undefined, advice };
+  }
   if (inputsOf(node).length === 0 || expected.effect === 'none') {
     return { ...onRows, reason: `The plan shows that Spark runs it, not ${engine.name}.`, effect: 'none' };
   }

@@ -1,6 +1,6 @@
 import type { Rule } from '../assessment';
 import { row, unknown, vectorized } from './rule';
-import { DOCS, EVENT_LOGS, PLANS, TALK } from './sources';
+import { DOCS, EVENT_LOGS, PLANS, TALK, TOOLKIT } from './sources';
 
 /** The operators that read a source, which are judged by its format. */
 export const SCANS = `FileScan Scan BatchScan MicroBatchScan ContinuousScan ScanV2 StreamingRelation FileSourceScan
@@ -12,6 +12,10 @@ export const WRITES = `WriteFiles WriteToDataSourceV2 WriteToMicroBatchDataSourc
   CreateTableAsSelect AtomicCreateTableAsSelect ReplaceTableAsSelect AtomicReplaceTableAsSelect`;
 
 const ROW_SOURCE = { effect: 'none' } as const;
+const UNCONFIRMED_ROW_SOURCE = {
+  ...ROW_SOURCE,
+  assumption: 'Assumes that Photon starts above it, as it does above other row sources.',
+};
 
 export const SOURCE_FORMATS: readonly Rule[] = [
   vectorized('parquet delta', 'documented', [DOCS, PLANS], 'Photon reads Parquet and Delta.'),
@@ -30,10 +34,13 @@ export const SOURCE_FORMATS: readonly Rule[] = [
   row('kafka', 'announced', [TALK, DOCS], 'Kafka is read on the JVM. Photon converts the rows and starts above.', {
     effect: 'contained',
   }),
-  row('existingrdd', 'documented', [DOCS], 'An RDD, such as the input of foreachBatch, is read as rows.', {
-    ...ROW_SOURCE,
-    assumption: 'Assumes that Photon starts above it, as it does above other row sources.',
-  }),
+  row(
+    'existingrdd',
+    'documented',
+    [DOCS],
+    'An RDD, such as the input of foreachBatch, is read as rows.',
+    UNCONFIRMED_ROW_SOURCE,
+  ),
   row(
     'onerowrelation',
     'inferred',
@@ -41,6 +48,7 @@ export const SOURCE_FORMATS: readonly Rule[] = [
     'Local data is read as rows. Photon converts it and starts above.',
     ROW_SOURCE,
   ),
+  row('in-memory', 'inferred', [TOOLKIT], 'A cache is read outside Photon.', UNCONFIRMED_ROW_SOURCE),
   unknown('kinesis', 'Stateless queries from Kinesis are supported, but the path of the reader is not stated.', [DOCS]),
   unknown(
     'avro orc text xml binaryfile jdbc hive iceberg rate socket pubsub pulsar eventhubs memory',

@@ -1,0 +1,127 @@
+/** What a line is, told from the line alone and whatever a log, a quote or a comment put in front of it. */
+
+export interface Heading {
+  readonly title: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A line of a tree below its root: `INFO  :  +- *(1) Project [id#1]`. */
+export interface Branch {
+  /** Where the prefix ends and the scaffold of spaces and colons starts. */
+  readonly scaffoldStart: number;
+  readonly scaffold: string;
+  /** `+-`, not `:-`. */
+  readonly lastChild: boolean;
+  readonly contentStart: number;
+}
+
+export interface OperatorName {
+  readonly name: string;
+  readonly start: number;
+  /** What stands before the name: `*(1)` for generated code, `^(1)` for Gluten, `'` for unresolved. */
+  readonly marks: string;
+}
+
+const TITLES = /(?:(?:Parsed|Analyzed|Optimized) Logical|Physical|Final|Current|Initial) Plan|Photon Explanation/
+  .source;
+const HEADING = new RegExp(
+  `={2,5} ?(${TITLES}|Optimizer Statistics[^=]{0,80}?|Subtree \\d+ / [^=]{1,200}?) ?={2,5}`,
+  'i',
+);
+const OTHER_HEADING = /={2,5} ([A-Z][\w ]{2,60}) ={2,5}$/;
+/** Markdown takes the equals signs for highlighting. */
+const BARE_HEADING = new RegExp(`^\\s*(${TITLES}):?$`, 'i');
+
+export function findHeading(text: string): Heading | undefined {
+  const match = text.includes('==')
+    ? (HEADING.exec(text) ?? OTHER_HEADING.exec(text))
+    : text.length < 60 && BARE_HEADING.exec(text);
+  return match ? { title: match[1] ?? '', start: match.index, end: match.index + match[0].length } : undefined;
+}
+
+const MARKS = /(?:(?:\\?[*^] ?\(\d+\)|\(\d+\)|\\?[*^!'~]) *){0,4}/.source;
+const CONNECTOR = new RegExp(`(?<![\\w)])(?:[+:]-|[└├]─{1,3})[ \\t]+(?=${MARKS}[A-Z]|== )`);
+const OPERATOR = new RegExp(`(${MARKS})([A-Z][\\w$]*)`, 'y');
+const SCAFFOLD_CHARACTERS = ' \t:|│';
+const COLUMN_REFERENCE = /\w#\d+[,L)\]]/;
+
+export function findBranch(text: string): Branch | undefined {
+  const match = CONNECTOR.exec(text);
+  if (!match) return undefined;
+  let scaffoldStart = match.index;
+  while (scaffoldStart > 0 && SCAFFOLD_CHARACTERS.includes(text.charAt(scaffoldStart - 1))) scaffoldStart--;
+  if (scaffoldStart > 0 && COLUMN_REFERENCE.test(text.slice(0, scaffoldStart))) return undefined;
+  const scaffold = text.slice(scaffoldStart, match.index);
+  return {
+    scaffoldStart,
+    scaffold,
+    lastChild: '+└'.includes(match[0].charAt(0)),
+    contentStart: match.index + match[0].length,
+  };
+}
+
+export function operatorAt(text: string, index: number): OperatorName | undefined {
+  OPERATOR.lastIndex = index;
+  const [, marks = '', name] = OPERATOR.exec(text) ?? [];
+  return name ? { name, start: index + marks.length, marks } : undefined;
+}
+
+/** The words that Spark's operators, and those of other engines, are named with. */
+const OPERATOR_WORDS = `Project|Filter|Aggregate|Agg|Sort|Exchange|Join|Scan(?:V2)?|Range|Union|Expand|Generate|Window|Limit
+  |Coalesce|Sample|Execute|Deduplicate|Watermark|SparkPlan|ToRow|ToColumnar|Stage|Python|Pandas|Object|Relation|Transformer
+  |DataSourceV2|WriteFiles|StateStoreSave|StateStoreRestore|WithState|AppendData|CommandResult|LogicalRDD|SubqueryAlias`;
+const FAMILIAR_NAME = new RegExp(`(?:${OPERATOR_WORDS.replace(/\s/g, '')})$`);
+/** After an operator's name comes a list, an id or a column, and no prose. */
+const ARGUMENTS = /^(?:$|[[(]| [[(\d]| \w+Command|.*#\d| isFinalPlan| \w+ +[[(])/;
+
+/** Tells the root of a plan that has no heading from a sentence. */
+export function isLikelyOperator(text: string, { name, start }: OperatorName): boolean {
+  const rest = text.slice(start + name.length);
+  return FAMILIAR_NAME.test(name) ? /[a-z][A-Z]/.test(name) || ARGUMENTS.test(rest) : false;
+}
+
+const WORD_START = /(?<=^|[\s:="'|>\]])(?=[*^!'A-Z])/g;
+
+/** The root's name, where a log may have put its own words before it. */
+export function findRoot(text: string, contentStart: number): OperatorName | undefined {
+  const first = operatorAt(text, contentStart);
+  const isClassName =
+    first && /[a-z][A-Z]/.test(first.name) && !/[:.]/.test(text.charAt(first.start + first.name.length) || ' ');
+  if (first && (isClassName || isLikelyOperator(text, first))) return first;
+  for (const { index } of text.slice(0, 1000).matchAll(WORD_START)) {
+    const operator = operatorAt(text, index);
+    if (operator && isLikelyOperator(text, operator)) return operator;
+  }
+  return undefined;
+}
+
+/** Where a line's own text starts. */
+export type PrefixRemover = (text: string) => number;
+
+const LEADING_MARKS = /(?:[\s:|│>#"`]|\/\/|--)*/y;
+const MAX_PREFIX = 400;
+
+/** Removes prefixes of the same form as this one, whatever their dates, times and numbers. */
+export function prefixRemover(sample: string): PrefixRemover {
+  const words = sample.length > MAX_PREFIX ? [] : (sample.replace(/[\s:|]+$/, '').match(/\w+|[^\w\s]/gu) ?? []);
+  const pattern = words
+    .map((word) => (/\d/.test(word) ? '\\w+\\b' : word.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')))
+    .join('\\s*');
+  const prefix = words.length > 0 ? new RegExp(`^\\s*${pattern}`) : undefined;
+  return (text) => {
+    LEADING_MARKS.lastIndex = prefix?.exec(text)?.[0].length ?? 0;
+    LEADING_MARKS.test(text);
+    return LEADING_MARKS.lastIndex;
+  };
+}
+
+/** Whether the text stops inside brackets. Spark's own `...` may drop closing ones, so what precedes it is ignored. */
+export function endsInsideBrackets(text: string): boolean {
+  let depth = 0;
+  for (const character of text.slice(text.lastIndexOf('...') + 1)) {
+    if (character === '(' || character === '[') depth++;
+    else if (character === ')' || character === ']') depth--;
+  }
+  return depth > 0;
+}

@@ -1,0 +1,123 @@
+import { type FunctionUse, flattenPlan, type KeyColumn } from '../spark/plan';
+import { TIMESTAMP } from '../spark/types';
+import { findCalls } from './calls';
+import { COLUMN, ColumnTypes } from './column-types';
+import type { Cursor } from './cursor';
+import { lacksDetails, lacksInputs, reportDamage } from './damage';
+import type { PrintedNode, PrintedPlan } from './document';
+import { argumentsOf, type Draft, type DraftPlan } from './draft';
+import { scanFormat, writeFormat } from './formats';
+import { spanFrom } from './lines';
+import { splitList } from './printed-types';
+import { takeCometRemark } from './statements';
+
+type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+const SCAN = /Scan(?:V2|Exec|ExecTransformer|Transformer)?$|^StreamingRelation$/;
+const WRITE = /^(?:Write|AppendData|Overwrite)|TableAsSelect$/;
+/** Their arguments repeat expressions that other operators evaluate, or hold none. */
+const EVALUATES_NOTHING =
+  /^(?:Execute|Reused|Subquery|InMemory|CommandResult|BroadcastExchange|StateStore|Deserialize|Serialize)/;
+
+/** Turns the drafts of a plan into its nodes. */
+export function finishPlan(cursor: Cursor, plan: DraftPlan): PrintedPlan {
+  const drafts = flattenPlan(plan.root);
+  const types = new ColumnTypes(drafts, plan.sourceLines);
+  const nodeOf = new Map<Draft, Writable<PrintedNode>>();
+  let { reportedBy } = plan;
+  for (const draft of drafts.toReversed()) {
+    if (takeCometRemark(cursor.file, draft)) reportedBy = 'Comet';
+    if (draft.marks.includes('^')) {
+      draft.stated = { native: true };
+      reportedBy = 'Gluten';
+    }
+    const children = draft.children.flatMap((child) => nodeOf.get(child) ?? []);
+    nodeOf.set(draft, toNode(cursor, draft, children, types));
+  }
+  const nodes = drafts.flatMap((draft) => nodeOf.get(draft) ?? []);
+  linkNodes(nodes);
+  reportDamage(cursor, drafts, plan);
+  const [root] = nodes;
+  if (!root) throw new Error('A plan has no root');
+  return {
+    root,
+    nodes,
+    title: plan.title,
+    heading: plan.heading,
+    range: spanFrom(plan.heading, plan.last),
+    reportedBy,
+  };
+}
+
+function toNode(cursor: Cursor, draft: Draft, children: PrintedNode[], types: ColumnTypes): Writable<PrintedNode> {
+  const { name, id, detail, role, stated } = draft;
+  const args = argumentsOf(draft);
+  const span = cursor.span(draft.line, draft.start, draft.start + name.length);
+  const line = spanFrom(span, draft.line);
+  const lastInTree = children[draft.children.findLastIndex((child) => !child.apart)];
+  const isScan = SCAN.test(name) && !/^(Local|InMemory)Table/.test(name);
+  const keys = name.includes('StreamingDeduplicate') ? readKeys(args, types) : undefined;
+  return {
+    name,
+    args,
+    span,
+    line,
+    subtree: lastInTree ? { ...line, end: lastInTree.subtree.end } : line,
+    children,
+    functions:
+      isScan || role === 'logical' || EVALUATES_NOTHING.test(name) ? [] : readFunctions(cursor.file, draft, types),
+    format: isScan ? scanFormat(name, args) : WRITE.test(name) ? writeFormat(args) : undefined,
+    outputTypes: isScan ? types.readSchema(args).map((field) => field.type) : undefined,
+    keys,
+    cut: lacksInputs(draft) || lacksDetails(draft) || args.includes(' more field') || (keys && !args.includes(']')),
+    reuses: undefined,
+    id,
+    detail,
+    role,
+    stated,
+  };
+}
+
+function readFunctions(file: string, draft: Draft, types: ColumnTypes): FunctionUse[] {
+  const python = /Python|Pandas|InArrow|InPySpark/.test(draft.name);
+  const udf = python ? (draft.name.startsWith('Batch') ? 'python' : 'arrow') : undefined;
+  const context = { file, udf, typeOf: (expression: string) => types.typeOf(expression) } as const;
+  const calls = draft.fragments.flatMap((fragment) => findCalls(fragment, context));
+  // A typed filter prints the class of its function: `Filter com.example.App$$Lambda$38/2017@667dd150.apply`.
+  const isTypedFilter =
+    draft.name === 'Filter' && /@[\da-f]+\.(apply|call)|<function1>\.apply/.test(argumentsOf(draft));
+  return isTypedFilter ? [...calls, { name: 'the typed filter', udf: 'jvm', argumentTypes: [] }] : calls;
+}
+
+function readKeys(args: string, types: ColumnTypes): KeyColumn[] | undefined {
+  if (!args.startsWith('[')) return undefined;
+  return splitList(args, 1).flatMap((item) => {
+    const [column, name, , , watermark] = COLUMN.exec(item) ?? [];
+    if (!column || name === undefined) return [];
+    const type = types.typeOf(column);
+    return [
+      { name, type: watermark && type.kind === 'unknown' ? TIMESTAMP : type, eventTime: watermark !== undefined },
+    ];
+  });
+}
+
+const PLAN_ID = /\[(?:plan_id=|id=#+)(\d+)\]/;
+
+/** Fills in what one node knows only through another. */
+function linkNodes(nodes: readonly Writable<PrintedNode>[]): void {
+  const exchanges = new Map<string, PrintedNode>();
+  const reuses = nodes.filter((node) => node.name === 'ReusedExchange');
+  for (const node of reuses.length > 0 ? nodes : []) {
+    if (node.name !== 'ReusedExchange')
+      exchanges.set(node.id ? `(${node.id})` : (PLAN_ID.exec(node.args)?.[1] ?? ''), node);
+  }
+  for (const node of reuses) {
+    const id = /Reuses operator id: (\d+)/.exec(node.args)?.[1];
+    node.reuses = exchanges.get(id ? `(${id})` : (PLAN_ID.exec(node.args)?.[1] ?? 'none'));
+  }
+  let commandFormat: string | undefined;
+  for (const node of nodes) {
+    if (node.name === 'Execute') commandFormat = writeFormat(node.args);
+    else if (node.name === 'WriteFiles') node.format = commandFormat;
+  }
+}

@@ -1,0 +1,29 @@
+import { limits } from '../base/limits';
+import { comparePositions } from '../base/span';
+import { Cursor } from './cursor';
+import type { PlanDocument } from './document';
+import { splitLines } from './lines';
+import { finishPlan } from './nodes';
+import { SectionReader } from './sections';
+
+/** Reads every plan in a text. It never throws: what can't be read becomes a problem. */
+export function parsePlans(text: string, file: string): PlanDocument {
+  if (text.length > limits.planBytes) {
+    const start = { line: 0, character: 0 };
+    const message = `This text is larger than the limit for plans, ${limits.planBytes / 2 ** 20} MiB. Keep one plan in a file.`;
+    const problem = {
+      code: 'no-physical-plan',
+      severity: 'warning',
+      span: { file, start, end: start },
+      message,
+    } as const;
+    return { file, plans: [], problems: [problem], asides: [], lines: [] };
+  }
+  const lines = splitLines(text);
+  const cursor = new Cursor(file, lines);
+  const sections = new SectionReader(cursor);
+  sections.read();
+  const plans = sections.plans.map((plan) => finishPlan(cursor, plan));
+  const problems = cursor.problems.sort((a, b) => comparePositions(a.span.start, b.span.start));
+  return { file, plans, problems, asides: sections.asides, lines };
+}
