@@ -1,12 +1,16 @@
 import type { ExtensionContext } from 'vscode';
 import { Language } from './language/client';
 import { registerLanguage } from './language/register';
+import { registerRun } from './run';
+import { registerState } from './state';
 
 let language: Language | undefined;
 
 export function activate(context: ExtensionContext): void {
   language = new Language(context);
   registerLanguage(context, language);
+  registerRun(context);
+  registerState(context);
 }
 
 export async function deactivate(): Promise<void> {

@@ -70,9 +70,14 @@ export class WorkerProcess {
     if (this.child) subscribe(this.child.connection);
   }
 
+  /** Drops the process and all that it remembers. Requests under way go to a new one. */
+  restart(): void {
+    if (this.child) this.kill(this.child);
+  }
+
   dispose(): void {
     this.disposed = true;
-    if (this.child) this.kill(this.child);
+    this.restart();
   }
 
   private start(): Child {

@@ -1,4 +1,6 @@
+import type { Task } from '@lit/task';
 import { html, nothing, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
 import './base.css';
 
 export type Severity = 'error' | 'warning' | 'info';
@@ -10,6 +12,10 @@ export function icon(name: string): TemplateResult {
 
 export function iconButton(name: string, label: string, onClick: () => unknown, disabled = false): TemplateResult {
   return html`<button class="tool" title=${label} aria-label=${label} ?disabled=${disabled} @click=${onClick}>${icon(name)}</button>`;
+}
+
+export function toolButton(name: string, label: string, onClick: () => unknown): TemplateResult {
+  return html`<button class="tool" @click=${onClick}>${icon(name)} ${label}</button>`;
 }
 
 export function button(label: string, onClick: () => unknown): TemplateResult {
@@ -33,4 +39,43 @@ export function placeholder(iconName: string, title: string, advice = '', action
 
 export function loading(title: string): TemplateResult {
   return placeholder('loading', title);
+}
+
+/** A value of the user's, cut to a length. NULL is told apart from text that spells it. */
+export function valueText(text: string | null, length = 100_000): TemplateResult | string {
+  if (text === null) return html`<i class="muted">NULL</i>`;
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+export interface Choice<Value> {
+  readonly value: Value;
+  readonly label: string;
+}
+
+export function picker<Value>(
+  label: string,
+  choices: readonly Choice<Value>[],
+  chosen: Value,
+  choose: (value: Value) => void,
+): TemplateResult {
+  const onChange = (event: Event): void => choose(choices[(event.target as HTMLSelectElement).selectedIndex]!.value);
+  return html`<label><span class="muted">${label}</span><select aria-label=${label} @change=${onChange}>
+    ${choices.map((choice) => html`<option .selected=${live(choice.value === chosen)}>${choice.label}</option>`)}
+  </select></label>`;
+}
+
+/** A task's result, or that it is under way, or why it failed. */
+export function awaited<Args extends readonly unknown[], Result>(
+  task: Task<Args, Result>,
+  doing: string,
+  show: (result: Result) => TemplateResult,
+): TemplateResult {
+  const failed = (error: unknown): TemplateResult =>
+    placeholder(
+      'error',
+      `${doing} failed`,
+      (error as Error).message,
+      button('Try Again', () => task.run()),
+    );
+  return task.render({ complete: show, error: failed }) ?? loading(`${doing}…`);
 }

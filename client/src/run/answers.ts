@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Memento, Uri, window } from 'vscode';
+import type { Need, RunRequest } from '../../../server/src/protocol/run';
+import { plain } from '../messages';
+import { SPARK_VERSIONS } from './job';
+import { pickData } from './pick-data';
+
+export type Question = Extract<Need, { kind: 'sample' | 'value' | 'sparkVersion' }>;
+
+/** What the user has said about one job: each question is asked once, and its answer is kept with the workspace. */
+export class Answers {
+  private readonly storageKey: string;
+
+  constructor(
+    private readonly storage: Memento,
+    private readonly file: string,
+  ) {
+    this.storageKey = `answers ${file}`;
+  }
+
+  /** By the name of the question. */
+  get all(): Readonly<Record<string, string>> {
+    return this.storage.get(this.storageKey, {});
+  }
+
+  /** The request with this question answered, or nothing if the user declined. */
+  async apply(request: RunRequest, question: Question): Promise<RunRequest | undefined> {
+    const name =
+      question.kind === 'sparkVersion'
+        ? 'Spark version'
+        : `${question.kind === 'sample' ? 'Sample for' : 'Value of'} ${question.name}`;
+    const known = this.all[name];
+    // The same question again means that the answer did not do.
+    const stillHolds =
+      known !== undefined && known !== answerIn(request, question) && (question.kind !== 'sample' || existsSync(known));
+    const answer = stillHolds ? known : await this.ask(name, question);
+    if (answer === undefined) return undefined;
+    await this.storage.update(this.storageKey, { ...this.all, [name]: answer });
+    return withAnswer(request, question, answer);
+  }
+
+  /** Lets the user pick the answers to forget. */
+  async forget(): Promise<void> {
+    const items = Object.entries(this.all).map(([name, answer]) => ({
+      name,
+      label: plain(name),
+      description: plain(answer),
+      picked: true,
+    }));
+    if (items.length === 0)
+      return void window.showInformationMessage('No samples or settings are remembered for this job.');
+    const picked = await window.showQuickPick(items, {
+      title: 'Forget Answers',
+      placeHolder: 'The next run asks for these again',
+      canPickMany: true,
+    });
+    const kept = Object.entries(this.all).filter(([name]) => !picked?.some((item) => item.name === name));
+    await this.storage.update(this.storageKey, Object.fromEntries(kept));
+  }
+
+  private async ask(title: string, question: Question): Promise<string | undefined> {
+    const options = { title: plain(title), prompt: plain(question.message), ignoreFocusOut: true };
+    switch (question.kind) {
+      case 'value':
+        return window.showInputBox(options);
+      case 'sparkVersion':
+        return window.showQuickPick(SPARK_VERSIONS, { ...options, placeHolder: options.prompt });
+      case 'sample':
+        return (await pickData(options.title, options.prompt, Uri.file(dirname(this.file))))?.fsPath;
+    }
+  }
+}
+
+function answerIn(request: RunRequest, question: Question): string | undefined {
+  if (question.kind === 'sparkVersion') return request.sparkVersion;
+  return (question.kind === 'sample' ? request.samples : request.values)?.[question.name];
+}
+
+function withAnswer(request: RunRequest, question: Question, answer: string): RunRequest {
+  if (question.kind === 'sparkVersion') return { ...request, sparkVersion: answer as RunRequest['sparkVersion'] };
+  const field = question.kind === 'sample' ? 'samples' : 'values';
+  return { ...request, [field]: { ...request[field], [question.name]: answer } };
+}

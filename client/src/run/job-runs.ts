@@ -1,0 +1,102 @@
+import { basename } from 'node:path';
+import { CancellationTokenSource, type ExtensionContext, ProgressLocation, type Uri, window } from 'vscode';
+import { UserError } from '../../../server/src/base/errors';
+import {
+  type RunMode,
+  type RunReport,
+  type RunRequest,
+  resetScratch,
+  runEvent,
+  runJob,
+} from '../../../server/src/protocol/run';
+import { plain, showError } from '../messages';
+import { newWorker } from '../worker/new-worker';
+import type { WorkerProcess } from '../worker/worker-process';
+import { Answers } from './answers';
+import { mayRun, requestFor, saveSources } from './job';
+import { handToSpark } from './on-spark';
+import { prepare } from './prepare';
+import type { RunProblem, RunProblems } from './problems';
+import { ReportPanel } from './report-panel';
+import { RunProgress } from './run-progress';
+
+/** Time for a stopped run to drop its batch and send its report. */
+const STOP_GRACE_MS = 5000;
+
+/** The runs of one job file, one at a time. */
+export class JobRuns {
+  readonly answers: Answers;
+  private running: CancellationTokenSource | undefined;
+  private panel: ReportPanel | undefined;
+  private mode: RunMode = 'scratch';
+
+  constructor(
+    private readonly context: ExtensionContext,
+    private readonly problems: RunProblems,
+    private readonly job: Uri,
+  ) {
+    this.answers = new Answers(context.workspaceState, job.fsPath);
+  }
+
+  async run(mode: RunMode, { reset = false } = {}): Promise<void> {
+    if (!mayRun()) return;
+    if (this.running) throw new UserError(`${basename(this.job.fsPath)} is already running. Stop that run first.`);
+    const request = requestFor(this.job, mode);
+    const worker = newWorker(this.context, { cwd: request.cwd, graceMs: STOP_GRACE_MS });
+    this.running = new CancellationTokenSource();
+    this.problems.clear();
+    try {
+      if (!(await saveSources())) return;
+      if (reset) await worker.request(resetScratch, request);
+      const prepared = await prepare(worker, this.answers, request);
+      if (!prepared) return;
+      if ('problems' in prepared) await this.explain(prepared.problems);
+      else if (mode === 'spark') await handToSpark(worker, prepared.request);
+      else await this.runHere(worker, prepared.request, this.running);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      await this.explain([error]);
+    } finally {
+      this.running = undefined;
+      worker.dispose();
+    }
+  }
+
+  private async runHere(worker: WorkerProcess, request: RunRequest, running: CancellationTokenSource): Promise<void> {
+    const options = {
+      location: ProgressLocation.Notification,
+      title: plain(basename(request.file)),
+      cancellable: true,
+    };
+    this.mode = request.mode;
+    this.openPanel().reveal();
+    let report: RunReport | undefined;
+    try {
+      report = await window.withProgress(options, (bar, token) => {
+        token.onCancellationRequested(() => running.cancel());
+        const progress = new RunProgress(request, bar, (run) => this.panel?.showProgress(run));
+        worker.onNotification(runEvent, (event) => progress.note(event));
+        return worker.request(runJob, request, running.token).finally(() => progress.end());
+      });
+    } finally {
+      if (!report) this.panel?.dispose();
+    }
+    this.openPanel().showReport(report);
+    if (report.error) this.problems.mark([report.error]);
+  }
+
+  private openPanel(): ReportPanel {
+    const controls = {
+      stop: async () => this.running?.cancel(),
+      runAgain: (reset: boolean) => this.run(this.mode, { reset }).catch(showError),
+    };
+    this.panel ??= new ReportPanel(this.context, this.job.fsPath, controls, () => {
+      this.panel = undefined;
+    });
+    return this.panel;
+  }
+
+  private explain(problems: readonly RunProblem[]): Promise<void> {
+    return this.problems.explain(this.job, problems, Object.keys(this.answers.all).length > 0);
+  }
+}

@@ -1,0 +1,50 @@
+import { basename } from 'node:path';
+import { window } from 'vscode';
+import {
+  type Need,
+  type Preparation,
+  prepareRun,
+  type RunRequest,
+  resetScratch,
+} from '../../../server/src/protocol/run';
+import type { WorkerProcess } from '../worker/worker-process';
+import type { Answers } from './answers';
+
+export type Problem = Extract<Need, { kind: 'problem' }>;
+
+/** The request to run, or what stands in its way, or nothing if the user declined. */
+export type Prepared = { readonly request: RunRequest } | { readonly problems: readonly Problem[] } | undefined;
+
+/** Asks for all that a run needs, and for consent to whatever it would write outside scratch. */
+export async function prepare(worker: WorkerProcess, answers: Answers, request: RunRequest): Promise<Prepared> {
+  const { needs, writes } = await worker.request(prepareRun, request);
+  const problems = needs.filter((need) => need.kind === 'problem');
+  if (problems.length > 0) return { problems };
+
+  const question = needs.find((need) => need.kind !== 'problem' && need.kind !== 'reset');
+  if (question) {
+    const answered = await answers.apply(request, question);
+    return answered && prepare(worker, answers, answered);
+  }
+  if (needs[0]) {
+    if (!(await confirm('Reset the scratch folder and run from the start?', needs[0].message, 'Reset and Run')))
+      return undefined;
+    await worker.request(resetScratch, request);
+    return prepare(worker, answers, request);
+  }
+  return request.mode === 'scratch' || (await confirmWrites(request, writes)) ? { request } : undefined;
+}
+
+function confirmWrites({ file, mode }: RunRequest, writes: Preparation['writes']): Promise<boolean> {
+  const paths = writes
+    .map(({ role, path }) => `${role === 'checkpoint' ? 'Checkpoint' : 'Output'}: ${path}`)
+    .join('\n');
+  if (mode === 'in-place')
+    return confirm(`Run ${basename(file)} in place?`, `It writes here, as Spark would:\n\n${paths}`, 'Run in Place');
+  const detail = `spark-submit executes the file, which can write anywhere.${paths && ` It names:\n\n${paths}`}`;
+  return confirm(`Run ${basename(file)} on Spark?`, detail, 'Run on Spark');
+}
+
+async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await window.showWarningMessage(question, { modal: true, detail }, action)) === action;
+}

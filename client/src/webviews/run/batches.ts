@@ -1,0 +1,106 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import type { BatchSummary, DedupSummary, TraceRow } from '../../../../server/src/protocol/run';
+import type { Chart } from '../../../../server/src/protocol/state';
+import { charts } from '../shared/chart';
+import { formatBytes, formatCount, formatDuration, formatTime, sum } from '../shared/format';
+import { type Column, grid } from '../shared/grid';
+
+type Measure = (batch: BatchSummary) => number;
+
+const ofDedups =
+  (field: keyof DedupSummary): Measure =>
+  (batch) =>
+    sum(batch.dedups, (dedup) => dedup[field]);
+
+const rowsIn: Measure = (batch) => batch.inputRows;
+const rowsOut: Measure = (batch) => batch.outputRows;
+const malformed: Measure = (batch) => batch.malformedRows;
+const duplicates = ofDedups('duplicates');
+const late = ofDedups('late');
+const keys = ofDedups('keysTotal');
+
+/** The totals of these batches, and their charts. With `trace`, the dropped rows' totals lead to those rows. */
+export function batchSummary(
+  batches: readonly BatchSummary[],
+  trace?: (verdict: TraceRow['verdict']) => void,
+): TemplateResult {
+  const tile = (label: string, count: number, verdict?: TraceRow['verdict']): TemplateResult => {
+    const content = html`<b>${formatCount(count)}</b> <span>${label}</span>`;
+    return verdict && trace && count > 0
+      ? html`<button class="tile" title="Show these rows" @click=${() => trace(verdict)}>${content}</button>`
+      : html`<div class="tile">${content}</div>`;
+  };
+  const last = batches.at(-1)!;
+  const hasDedup = last.dedups.length > 0;
+  return html`<div class="tiles">
+      ${tile('rows read', sum(batches, rowsIn))}
+      ${sum(batches, malformed) > 0 ? tile('malformed', sum(batches, malformed)) : nothing}
+      ${hasDedup ? [tile('duplicate', sum(batches, duplicates), 'duplicate'), tile('late', sum(batches, late), 'late')] : nothing}
+      ${tile('written', sum(batches, rowsOut))}
+      ${hasDedup ? tile('in state', keys(last)) : nothing}
+    </div>
+    ${charts(batchCharts(batches))}`;
+}
+
+export function batchTable(batches: readonly BatchSummary[]): TemplateResult {
+  const count = (name: string, caption: string, measure: Measure, format = formatCount): Column<BatchSummary> => ({
+    name,
+    caption,
+    numeric: true,
+    text: (batch) => format(measure(batch)),
+  });
+  const time = (name: string, caption: string, field: 'watermarkMs' | 'lateWatermarkMs'): Column<BatchSummary> => ({
+    name,
+    caption,
+    text: (batch) => (batch[field] ? formatTime(batch[field]) : 'none yet'),
+  });
+  const dedupColumns = [
+    count('duplicate', 'rows', duplicates),
+    count('late', 'rows', late),
+    count('added', 'keys', ofDedups('keysAdded')),
+    count('evicted', 'keys', ofDedups('keysRemoved')),
+    count('in state', 'keys', keys),
+  ];
+  const watermarkColumns = [
+    time('late-row watermark', 'UTC', 'lateWatermarkMs'),
+    time('eviction watermark', 'UTC', 'watermarkMs'),
+  ];
+  const columns = [
+    count('batch', 'id', (batch) => batch.batchId, String),
+    count('read', 'rows', rowsIn),
+    count('written', 'rows', rowsOut),
+    ...(batches[0]?.dedups.length ? dedupColumns : []),
+    ...(batches[0]?.watermarkMs === undefined ? [] : watermarkColumns),
+    count('malformed', 'rows', malformed),
+    count('input', 'files', (batch) => batch.inputFiles),
+    count('state', 'size', ofDedups('stateBytes'), formatBytes),
+    count('duration', 'wall time', (batch) => batch.durationMs, formatDuration),
+  ];
+  return grid({ label: 'Batches', columns, rows: batches });
+}
+
+function batchCharts(batches: readonly BatchSummary[]): Chart[] {
+  const chart = (
+    title: string,
+    unit: Chart['unit'],
+    series: Record<string, (batch: BatchSummary) => number | null>,
+  ): Chart => ({
+    title,
+    unit,
+    kind: 'line',
+    xLabel: 'Batch',
+    x: batches.map((batch) => batch.batchId),
+    series: Object.entries(series).map(([label, measure]) => ({ label, values: batches.map(measure) })),
+  });
+  if (!batches[0]?.dedups.length) return [chart('Rows', 'count', { Read: rowsIn, Written: rowsOut })];
+  const all = [
+    chart('Rows', 'count', { Read: rowsIn, Written: rowsOut, Duplicate: duplicates, Late: late }),
+    chart('Keys', 'count', { 'In state': keys, Added: ofDedups('keysAdded'), Evicted: ofDedups('keysRemoved') }),
+  ];
+  // A watermark is zero until the first batch has set it, which would flatten the rest of the line.
+  const watermarks = chart('Watermarks (UTC)', 'time', {
+    Eviction: (batch) => batch.watermarkMs || null,
+    'Late rows': (batch) => batch.lateWatermarkMs || null,
+  });
+  return batches.some((batch) => batch.watermarkMs) ? [...all, watermarks] : all;
+}

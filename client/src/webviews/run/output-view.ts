@@ -1,0 +1,41 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import type { OutputReport } from '../../../../server/src/protocol/run';
+import { PageElement } from '../shared/element';
+import { sampleSize } from '../shared/format';
+import { grid } from '../shared/grid';
+import { iconButton, notice, picker, placeholder } from '../shared/parts';
+
+const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal\(.*)$/;
+
+/** The first rows that reached each sink. */
+@customElement('output-view')
+export class OutputView extends PageElement {
+  @property({ attribute: false }) accessor outputs!: readonly OutputReport[];
+  @state() private accessor chosen = 0;
+
+  protected override render(): TemplateResult {
+    const output = this.outputs[this.chosen];
+    if (!output) return placeholder('table', 'This query writes nothing');
+    const { name, folder, captured, rows, total } = output;
+    const columns = output.columns.map(({ name, type }, at) => ({
+      name,
+      caption: type,
+      numeric: NUMERIC.test(type),
+      text: (row: OutputReport['rows'][number]) => row[at] ?? null,
+    }));
+    const choices = this.outputs.map((other, at) => ({ value: at, label: other.name }));
+    const choose = (at: number): void => {
+      this.chosen = at;
+    };
+    return html`
+      <div class="toolbar">${picker('Sink', choices, this.chosen, choose)}</div>
+      ${captured ? notice('info', captured) : nothing}
+      ${total > 0 ? grid({ label: 'Output', columns, rows }) : placeholder('table', `No row reached ${name}`, 'Filters, joins and dedups all drop rows. "Why did my row vanish?" shows what each dedup did.')}
+      <footer class="status">
+        <span>${sampleSize(rows.length, total)}</span>
+        <span class="grow path-text" title=${folder}>${folder}</span>
+        ${iconButton('copy', "Copy the folder's path", () => navigator.clipboard.writeText(folder))}
+      </footer>`;
+  }
+}

@@ -1,0 +1,20 @@
+import { html, type TemplateResult } from 'lit';
+import type { Span } from '../../../../server/src/base/span';
+import type { PlanLine } from '../../../../server/src/protocol/run';
+import { icon, link } from '../shared/parts';
+
+const PATH_ICONS = { vectorized: 'zap', row: 'list-flat', unknown: 'question', transition: 'arrow-swap' };
+
+/** The operators that ran, each with its path and a way to its line. */
+export function planTree(plan: readonly PlanLine[], reveal: (span: Span) => unknown): TemplateResult {
+  const line = ({ depth, name, args, path, reason, span }: PlanLine): TemplateResult =>
+    html`<li aria-level=${depth + 1} .style=${`--depth: ${depth}`}>
+      <span class="path ${path}">${icon(PATH_ICONS[path])} ${path}</span>
+      <div class="operator">
+        <p><b>${name}</b> <span class="mono">${args}</span></p>
+        <p class="muted">${reason}</p>
+      </div>
+      ${link(`line ${span.start.line + 1}`, () => reveal(span))}
+    </li>`;
+  return html`<ol class="plan scroll" aria-label="The plan as run, from the sink down to the sources">${plan.map(line)}</ol>`;
+}

@@ -1,0 +1,155 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { keyed } from 'lit/directives/keyed.js';
+import { PageElement } from '../shared/element';
+import { fileName, formatCount, formatDuration } from '../shared/format';
+import { button, icon, link, loading, notice, picker, placeholder, toolButton } from '../shared/parts';
+import { type Tab, tabs } from '../shared/tabs';
+import { batchSummary, batchTable } from './batches';
+import type { LiveRun, Query, Report, RunCalls, RunModel, TraceFilter } from './model';
+import './output-view';
+import { malformedTable } from './malformed';
+import { planTree } from './plan';
+import './run-state';
+import './trace-view';
+import './run.css';
+
+const OUTCOMES = {
+  running: { icon: 'loading', label: 'Running' },
+  finished: { icon: 'pass', label: 'Finished' },
+  stopped: { icon: 'debug-stop', label: 'Stopped' },
+  failed: { icon: 'error', label: 'Failed' },
+};
+
+/** A run as it goes, and then its report. */
+@customElement('run-view')
+export class RunView extends PageElement {
+  @property({ attribute: false }) accessor host!: RunCalls;
+  @property({ attribute: false }) accessor run!: RunModel;
+  @state() private accessor tab = 'summary';
+  @state() private accessor chosenQuery = 0;
+  @state() private accessor traceFilter: TraceFilter = { text: '' };
+
+  private get queryAt(): number {
+    return this.chosenQuery < this.run.queries.length ? this.chosenQuery : 0;
+  }
+
+  protected override render(): TemplateResult {
+    const { run, host } = this;
+    const outcome = OUTCOMES[run.outcome];
+    const running = run.outcome === 'running';
+    return html`
+      <header class="title">
+        <div class="grow">
+          <h1>${fileName(run.file)}</h1>
+          <p class="muted outcome" role="status">${icon(outcome.icon)} ${running ? run.status : `${outcome.label} ${circumstances(run)}`}</p>
+        </div>
+        ${running ? toolButton('debug-stop', 'Stop', () => host.stop()) : toolButton('play', 'Run Again', () => host.runAgain(false))}
+        ${!running && run.mode === 'scratch' ? toolButton('debug-restart', 'Reset and Run', () => host.runAgain(true)) : nothing}
+      </header>
+      ${running ? nothing : this.failure(run)}
+      ${this.queryPicker()}
+      ${running ? this.progress(run) : this.report(run)}`;
+  }
+
+  private failure({ error }: Report): TemplateResult | undefined {
+    if (!error) return undefined;
+    const { span, message } = error;
+    return notice(
+      'error',
+      html`${message} ${span && link(`${fileName(span.file)}:${span.start.line + 1}`, () => this.host.reveal(span))}`,
+    );
+  }
+
+  private queryPicker(): TemplateResult | undefined {
+    const choices = this.run.queries.map(({ name }, at) => ({ value: at, label: name }));
+    const choose = (at: number): void => {
+      this.chosenQuery = at;
+    };
+    return choices.length > 1
+      ? html`<div class="toolbar">${picker('Query', choices, this.queryAt, choose)}</div>`
+      : undefined;
+  }
+
+  private progress({ queries }: LiveRun): TemplateResult {
+    const batches = queries[this.queryAt]?.batches ?? [];
+    return batches.length > 0
+      ? html`<div class="scroll">${batchSummary(batches)}</div>`
+      : loading('No batch has finished yet');
+  }
+
+  private report(run: Report): TemplateResult {
+    const query = run.queries[this.queryAt];
+    if (!query) return placeholder('circle-slash', 'No query was started');
+    const choose = (tab: string): void => {
+      this.tab = tab;
+    };
+    return html`${keyed(query, tabs(this.tabsOf(run, query), this.tab, choose))}`;
+  }
+
+  private tabsOf(run: Report, query: Query): Tab[] {
+    const { host } = this;
+    const { batches, outputs, malformed, plan, checkpoint } = query;
+    const ifRead = (content: () => TemplateResult) => (): TemplateResult =>
+      batches.length > 0 ? content() : this.nothingRead(run);
+    const onFilter = (filter: TraceFilter): void => {
+      this.traceFilter = filter;
+      this.tab = 'trace';
+    };
+    const summary = (): TemplateResult => html`<div class="scroll" tabindex="0">
+      ${batchSummary(batches, (verdict) => onFilter({ text: '', verdict }))}
+      ${run.notes.map((note) => notice('info', note))}
+    </div>`;
+    const trace = (): TemplateResult =>
+      html`<trace-view class="stack" .host=${host} .query=${query} .queryAt=${this.queryAt} .filter=${this.traceFilter} .onFilter=${onFilter}></trace-view>`;
+    const all: Tab[] = [
+      { id: 'summary', label: 'Summary', content: ifRead(summary) },
+      { id: 'batches', label: 'Batches', content: ifRead(() => batchTable(batches)) },
+      {
+        id: 'output',
+        label: 'Output',
+        content: ifRead(() => html`<output-view class="stack" .outputs=${outputs}></output-view>`),
+      },
+      { id: 'trace', label: 'Why did my row vanish?', content: ifRead(trace) },
+      {
+        id: 'state',
+        label: 'State',
+        content: () => html`<run-state class="stack" .host=${host} .checkpoint=${checkpoint}></run-state>`,
+      },
+      { id: 'plan', label: 'Plan', content: () => planTree(plan, (span) => host.reveal(span)) },
+    ];
+    if (malformed.total === 0) return all;
+    return [
+      ...all,
+      {
+        id: 'malformed',
+        label: 'Malformed',
+        badge: formatCount(malformed.total),
+        content: () => malformedTable(malformed),
+      },
+    ];
+  }
+
+  private nothingRead({ outcome, mode }: Report): TemplateResult {
+    if (outcome !== 'finished')
+      return placeholder('circle-slash', 'No batch was committed', 'The checkpoint is as it was before this run.');
+    const advice = 'The source has no file that an earlier run did not read. Add one and run again';
+    return mode === 'scratch'
+      ? placeholder(
+          'check-all',
+          'Nothing new to read',
+          `${advice}, or start over.`,
+          button('Reset and Run', () => this.host.runAgain(true)),
+        )
+      : placeholder('check-all', 'Nothing new to read', `${advice}.`);
+  }
+}
+
+function circumstances({ durationMs, mode, semantics, outcome }: Report): string {
+  const { version, ansi, timeZone } = semantics;
+  return [
+    `${outcome === 'finished' ? 'in' : 'after'} ${formatDuration(durationMs)}`,
+    mode === 'scratch' ? 'wrote only to scratch' : 'wrote in place',
+    `as Spark ${version}, ANSI ${ansi ? 'on' : 'off'}, ${timeZone}`,
+  ].join(' · ');
+}

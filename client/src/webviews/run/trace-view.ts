@@ -1,0 +1,110 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
+import type { TraceRow } from '../../../../server/src/protocol/run';
+import { PageElement } from '../shared/element';
+import { formatCount, sampleSize } from '../shared/format';
+import { type Column, grid } from '../shared/grid';
+import { PagedRows } from '../shared/paged-rows';
+import { button, iconButton, link, loading, placeholder } from '../shared/parts';
+import type { Query, RunCalls, TraceFilter, TracePage } from './model';
+import { type ShownRow, shownRow, traceColumns, traceDetails } from './trace-rows';
+
+const VERDICTS = [undefined, 'emitted', 'duplicate', 'late'] as const;
+
+interface Found {
+  readonly rows: PagedRows<ShownRow>;
+  readonly columns: readonly Column<ShownRow>[];
+  readonly verdicts: TracePage['verdicts'];
+}
+
+/** "Why did my row vanish?": what each dedup did with each row. */
+@customElement('trace-view')
+export class TraceView extends PageElement {
+  @property({ attribute: false }) accessor host!: RunCalls;
+  @property({ attribute: false }) accessor query!: Query;
+  @property({ attribute: false }) accessor queryAt = 0;
+  @property({ attribute: false }) accessor filter!: TraceFilter;
+  @property({ attribute: false }) accessor onFilter!: (filter: TraceFilter) => void;
+  /** The last search's rows stay until the next one's arrive, so that typing does not flicker. */
+  @state() private accessor found: Found | undefined;
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('filter')) this.search(this.filter);
+  }
+
+  protected override render(): TemplateResult {
+    const { filter } = this;
+    const { kept, total } = this.query.trace;
+    if (kept === 0) return untraced(this.query);
+    const onInput = (event: Event): void =>
+      this.onFilter({ ...filter, text: (event.target as HTMLInputElement).value });
+    return html`
+      <div class="toolbar">
+        <input class="search" type="search" spellcheck="false" aria-label="Search the rows" placeholder="Search for an id or any other value"
+          .value=${live(filter.text)} @input=${onInput}>
+        <div class="toggles" role="group" aria-label="Verdict">${VERDICTS.map((verdict) => this.toggle(verdict))}</div>
+        ${filter.key === undefined ? nothing : html`<span class="chip mono"><span>${filter.key}</span>${iconButton('close', 'Show every key', () => this.onFilter({ ...filter, key: undefined }))}</span>`}
+      </div>
+      ${this.body()}
+      <footer class="status">${sampleSize(kept, total)} that reached a dedup</footer>`;
+  }
+
+  private toggle(verdict: TraceRow['verdict'] | undefined): TemplateResult {
+    const { emitted = 0, duplicate = 0, late = 0 } = this.found?.verdicts ?? {};
+    const count = verdict ? { emitted, duplicate, late }[verdict] : emitted + duplicate + late;
+    return html`<button aria-pressed=${this.filter.verdict === verdict} @click=${() => this.onFilter({ ...this.filter, verdict })}>
+      ${verdict ?? 'all'} <span class="muted">${formatCount(count)}</span>
+    </button>`;
+  }
+
+  private body(): TemplateResult {
+    if (!this.found) return loading('Searching…');
+    const { rows, columns } = this.found;
+    if (rows.total === 0) {
+      const { kept, total } = this.query.trace;
+      const advice = `A row that is missing here was malformed, was filtered out before the dedup, or was read by an earlier run${kept < total ? ', or came after the last row that the trace holds' : ''}.`;
+      return placeholder(
+        'search',
+        'No traced row matches',
+        advice,
+        button('Show All Rows', () => this.onFilter({ text: '' })),
+      );
+    }
+    const details = (row: ShownRow): TemplateResult =>
+      traceDetails(
+        row,
+        link('Show all rows with this key', () => this.onFilter({ text: '', key: row.key })),
+      );
+    return grid({ label: 'Trace', rows, columns, details });
+  }
+
+  private search(filter: TraceFilter): void {
+    let first: Found | undefined;
+    const rows: PagedRows<ShownRow> = new PagedRows(
+      async (offset, limit) => {
+        const { verdicts, total, ...page } = await this.host.trace(this.queryAt, filter, offset, limit);
+        const shown = page.rows.map(shownRow);
+        if (offset === 0) first = { rows, verdicts, columns: traceColumns(shown) };
+        return { rows: shown, total };
+      },
+      () => {
+        if (filter === this.filter) this.found = first && { ...first };
+      },
+    );
+  }
+}
+
+function untraced({ batches }: Query): TemplateResult {
+  if (batches.every((batch) => batch.dedups.length === 0))
+    return placeholder(
+      'filter',
+      'This query has no dedup',
+      'The trace follows rows through distinct and the dropDuplicates calls.',
+    );
+  return placeholder(
+    'filter',
+    'No row was traced',
+    'None reached a dedup, or the setting streamlens.run.trace is off.',
+  );
+}

@@ -1,0 +1,50 @@
+const whole = new Intl.NumberFormat('en-US');
+const short = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
+
+export function formatCount(count: number): string {
+  return whole.format(count);
+}
+
+/** `1.25M` */
+export function formatCompact(count: number): string {
+  return compact.format(count);
+}
+
+/** `1 row`, `1,200 rows` */
+export function countOf(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KB', 'MB', 'GB', 'TB'];
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  return `${short.format(bytes / 1000 ** power)} ${units[power]}`;
+}
+
+export function formatDuration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${short.format(ms / 1000)} s`;
+}
+
+/** `2025-03-01 10:00:00`, in UTC, with milliseconds where there are any. */
+export function formatTime(ms: number): string {
+  return (
+    new Date(ms)
+      .toJSON()
+      ?.replace('T', ' ')
+      .replace(/(\.000)?Z$/, '') ?? String(ms)
+  );
+}
+
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).at(-1) ?? path;
+}
+
+export function sum<Item>(items: readonly Item[], count: (item: Item) => number): number {
+  return items.reduce((total, item) => total + count(item), 0);
+}
+
+/** `12 rows`, `The first 1,000 of 52,000 rows` */
+export function sampleSize(kept: number, total: number): string {
+  return `${kept < total ? `The first ${formatCount(kept)} of ` : ''}${countOf(total, 'row')}`;
+}

@@ -1,0 +1,206 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { customElement, property, query, state } from 'lit/decorators.js';
+import { PageElement } from './element';
+import { GridScroll, ROW_HEIGHT } from './grid-scroll';
+import type { Rows } from './paged-rows';
+import { icon, iconButton, valueText } from './parts';
+import './grid.css';
+
+const HEADER_HEIGHT = 40;
+const ROWS_MEASURED = 100;
+const WIDEST_CHARACTERS = 60;
+
+export interface Column<Row> {
+  readonly name: string;
+  /** The header's second line, such as the column's type. */
+  readonly caption?: string;
+  readonly isKey?: boolean;
+  readonly numeric?: boolean;
+  text(row: Row): string | null;
+  /** Goes before the text. */
+  icon?(row: Row): TemplateResult | undefined;
+  /** A class for the cell. */
+  tone?(row: Row): string | undefined;
+  readonly sorted?: 'ascending' | 'descending';
+  readonly onSort?: () => void;
+}
+
+export interface Table<Row> {
+  readonly label: string;
+  readonly columns: readonly Column<Row>[];
+  /** Another object here puts the view back at the top. */
+  readonly rows: Rows<Row>;
+  /** What the side pane shows of the chosen row. By default, each column in full. */
+  readonly details?: (row: Row) => TemplateResult;
+}
+
+export function grid<Row>(table: Table<Row>): TemplateResult {
+  return html`<data-grid .table=${table}></data-grid>`;
+}
+
+/** A table that draws only the rows in view, with a pane for the chosen row. */
+@customElement('data-grid')
+export class DataGrid<Row> extends PageElement {
+  @property({ attribute: false }) accessor table!: Table<Row>;
+  @state() private accessor chosen = -1;
+  @state() private accessor showsDetails = false;
+  @query('.grid') private accessor scroller!: HTMLElement;
+  private readonly view = new GridScroll();
+  private readonly resizes = new ResizeObserver(() => this.requestUpdate());
+  /** In characters. */
+  private widths: number[] = [];
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.resizes.observe(this);
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.resizes.disconnect();
+  }
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    this.view.rows = this.table.rows.length;
+    this.view.viewHeight = Math.max(0, (this.scroller?.clientHeight ?? window.innerHeight) - HEADER_HEIGHT);
+    if (changed.has('table') && changed.get('table')?.rows !== this.table.rows) {
+      this.view.top = 0;
+      this.chosen = -1;
+      this.widths = this.table.columns.map((column) => fittingWidth(column, this.table.rows));
+    }
+  }
+
+  protected override firstUpdated(): void {
+    this.resizes.observe(this.scroller);
+  }
+
+  protected override updated(): void {
+    if (Math.abs(this.scroller.scrollTop - this.view.barPosition) >= 1) this.scroller.scrollTop = this.view.barPosition;
+  }
+
+  protected override render(): TemplateResult {
+    const { label, columns, rows } = this.table;
+    const template = this.widths.map((width) => `calc(${width}ch + 2 * var(--cell-padding))`).join(' ');
+    return html`
+      <div class="grid mono" role="grid" tabindex="0" aria-label=${label} aria-rowcount=${rows.length + 1}
+        aria-activedescendant=${this.chosen < 0 ? nothing : `row-${this.chosen}`}
+        .style=${`--columns: ${template}; --row-height: ${ROW_HEIGHT}px; --header-height: ${HEADER_HEIGHT}px`}
+        @scroll=${() => this.onScroll()} @wheel=${(event: WheelEvent) => this.onWheel(event)}
+        @keydown=${(event: KeyboardEvent) => this.onKey(event)}>
+        <div class="grid-view">
+          <div class="grid-header" role="row" aria-rowindex="1">${columns.map((column, at) => this.header(column, at))}</div>
+          <div role="rowgroup" .style=${`translate: 0 ${-(this.view.top % ROW_HEIGHT)}px`}>
+            ${this.view.visibleRows().map((index) => this.row(index))}
+          </div>
+        </div>
+        <div .style=${`height: ${this.view.range}px`}></div>
+      </div>
+      ${this.detailsPane()}`;
+  }
+
+  private header(column: Column<Row>, at: number): TemplateResult {
+    const arrow = column.sorted && icon(column.sorted === 'ascending' ? 'arrow-up' : 'arrow-down');
+    const name = html`${column.isKey ? icon('key') : nothing}<span>${column.name}</span>${arrow}`;
+    return html`<div role="columnheader" class=${column.numeric ? 'numeric' : ''} aria-sort=${column.sorted ?? nothing}
+      title="${column.name} ${column.caption}">
+      ${column.onSort ? html`<button class="name" @click=${column.onSort}>${name}</button>` : html`<div class="name">${name}</div>`}
+      <div class="caption">${column.caption}</div>
+      <div class="sash" @pointerdown=${holdPointer} @pointermove=${(event: PointerEvent) => this.resize(at, event)}></div>
+    </div>`;
+  }
+
+  private row(index: number): TemplateResult {
+    const row = this.table.rows.at(index);
+    const cell = (column: Column<Row>): TemplateResult =>
+      row === undefined
+        ? html`<div role="gridcell" class="muted">…</div>`
+        : html`<div role="gridcell" class="${column.numeric ? 'numeric' : ''} ${column.tone?.(row)}">${column.icon?.(row)}${valueText(column.text(row), 500)}</div>`;
+    return html`<div role="row" id="row-${index}" aria-rowindex=${index + 2} aria-selected=${index === this.chosen}
+      @click=${() => this.choose(index, true)}>${this.table.columns.map(cell)}</div>`;
+  }
+
+  private detailsPane(): TemplateResult | undefined {
+    const row = this.showsDetails && this.chosen >= 0 ? this.table.rows.at(this.chosen) : undefined;
+    if (row === undefined) return undefined;
+    const { columns, details } = this.table;
+    const close = (): void => {
+      this.showsDetails = false;
+      this.scroller.focus();
+    };
+    const copy = (): Promise<void> =>
+      navigator.clipboard.writeText(
+        JSON.stringify(Object.fromEntries(columns.map((column) => [column.name, column.text(row)]))),
+      );
+    return html`<aside aria-label="Chosen row" @keydown=${(event: KeyboardEvent) => event.key === 'Escape' && close()}>
+      <header>
+        <h2 class="grow">Row ${(this.chosen + 1).toLocaleString('en-US')}</h2>
+        ${iconButton('copy', 'Copy the row as JSON', copy)}${iconButton('close', 'Close', close)}
+      </header>
+      <div class="scroll">${details ? details(row) : columns.map((column) => field(column.name, column.text(row)))}</div>
+    </aside>`;
+  }
+
+  private choose(index: number, showsDetails: boolean): void {
+    this.chosen = Math.max(0, Math.min(index, this.view.rows - 1));
+    this.showsDetails = showsDetails;
+    this.view.reveal(this.chosen);
+    this.requestUpdate();
+  }
+
+  private resize(at: number, event: PointerEvent): void {
+    const sash = event.currentTarget as HTMLElement;
+    if (!sash.hasPointerCapture(event.pointerId)) return;
+    const { left, width } = sash.parentElement!.getBoundingClientRect();
+    this.widths[at] = Math.max(3, (this.widths[at]! * (event.clientX - left)) / width);
+    this.requestUpdate();
+  }
+
+  private onScroll(): void {
+    this.view.barPosition = this.scroller.scrollTop;
+    this.requestUpdate();
+  }
+
+  /** Left to the scroll bar, each notch of the wheel would skip rows of a long table. */
+  private onWheel(event: WheelEvent): void {
+    if (this.view.scale === 1 || event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    this.view.top += event.deltaY;
+    this.requestUpdate();
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    const { rows, rowsPerView } = this.view;
+    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -rowsPerView, PageDown: rowsPerView, Home: -rows, End: rows }[
+      event.key
+    ];
+    if (step !== undefined) this.choose(this.chosen + step, this.showsDetails);
+    else if (event.key === 'Escape') this.showsDetails = false;
+    else if (event.key === 'Enter' && event.target === this.scroller) this.choose(this.chosen, true);
+    else return;
+    event.preventDefault();
+  }
+}
+
+/** A name and its value in full, in the side pane. */
+export function field(name: string, value: string | null | TemplateResult): TemplateResult {
+  const content = value === null || typeof value === 'string' ? valueText(value) : value;
+  return html`<div class="field mono"><span class="muted">${name}</span><span>${content}</span></div>`;
+}
+
+function fittingWidth<Row>(column: Column<Row>, rows: Rows<Row>): number {
+  const iconWidth = 3;
+  let width = Math.max(
+    column.name.length + (column.isKey ? iconWidth : 0) + (column.onSort ? iconWidth : 0),
+    Math.min(column.caption?.length ?? 0, 16),
+  );
+  for (let index = 0; index < Math.min(rows.length, ROWS_MEASURED); index++) {
+    const row = rows.at(index);
+    if (row !== undefined) width = Math.max(width, (column.text(row) ?? 'NULL').length + (column.icon ? iconWidth : 0));
+  }
+  return Math.min(width + 1, WIDEST_CHARACTERS);
+}
+
+function holdPointer(event: PointerEvent): void {
+  event.preventDefault();
+  (event.currentTarget as HTMLElement).setPointerCapture(event.pointerId);
+}

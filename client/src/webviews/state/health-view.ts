@@ -1,0 +1,42 @@
+import { Task } from '@lit/task';
+import { html, nothing, type TemplateResult } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import type { CheckpointOverview, Health, HealthFinding } from '../../../../server/src/protocol/state';
+import { PageElement } from '../shared/element';
+import { awaited, icon, placeholder } from '../shared/parts';
+import type { StateCalls } from './model';
+
+const ICONS = { error: 'error', warning: 'warning', information: 'info' };
+
+@customElement('health-view')
+export class HealthView extends PageElement {
+  @property({ attribute: false }) accessor host!: StateCalls;
+  @property({ attribute: false }) accessor overview!: CheckpointOverview;
+
+  private readonly health = new Task(this, {
+    args: () => [this.overview] as const,
+    task: ([overview]) => this.host.health(overview.checkpoint),
+  });
+
+  protected override render(): TemplateResult {
+    return awaited(this.health, 'Checking every file', report);
+  }
+}
+
+function report({ summary, findings }: Health): TemplateResult {
+  if (findings.length === 0) return placeholder('pass', 'Nothing is wrong', summary);
+  return html`<div class="scroll" tabindex="0">
+    <div class="section"><h2>${summary}</h2></div>
+    <ul class="findings">${findings.map(finding)}</ul>
+  </div>`;
+}
+
+function finding({ severity, code, message, help }: HealthFinding): TemplateResult {
+  return html`<li class="notice">
+    <span role="img" aria-label=${severity}>${icon(ICONS[severity])}</span>
+    <div>
+      <p>${message} <span class="muted mono">${code}</span></p>
+      ${help ? html`<p class="muted">${help}</p>` : nothing}
+    </div>
+  </li>`;
+}

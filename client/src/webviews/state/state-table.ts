@@ -1,0 +1,143 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import type {
+  Damage,
+  Fact,
+  RowQuery,
+  StateColumn,
+  StateRow,
+  StoreOverview,
+} from '../../../../server/src/protocol/state';
+import { PageElement } from '../shared/element';
+import { countOf } from '../shared/format';
+import { type Column, grid } from '../shared/grid';
+import { PagedRows } from '../shared/paged-rows';
+import { button, icon, loading, placeholder } from '../shared/parts';
+import { CHANGE_ICONS, cellText, differs } from './cells';
+import { damageNotice } from './damage';
+import type { StateCalls } from './model';
+import './row-details';
+
+const CHANGE_COLUMN: Column<StateRow> = {
+  name: 'change',
+  text: (row) => row.change ?? '',
+  icon: (row) => row.change && icon(CHANGE_ICONS[row.change]),
+};
+
+/** The rows that a query selects. */
+@customElement('state-table')
+export class StateTable extends PageElement {
+  @property({ attribute: false }) accessor host!: StateCalls;
+  @property({ attribute: false }) accessor store!: StoreOverview;
+  @property({ attribute: false }) accessor query!: RowQuery;
+  /** About the query's batch. */
+  @property({ attribute: false }) accessor facts: readonly Fact[] = [];
+  @property({ attribute: false }) accessor onQuery!: (change: Partial<RowQuery>) => void;
+  @state() private accessor damage: readonly Damage[] = [];
+  private rows!: PagedRows<StateRow>;
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('query')) void this.load();
+  }
+
+  protected override render(): TemplateResult {
+    const { total, error } = this.rows;
+    const noun = this.query.since === undefined ? 'row' : 'change';
+    return html`${damageNotice(this.damage)}${this.body()}
+      <footer class="status">
+        <span class="grow" role="status">${total === undefined ? (error ? '' : 'Counting…') : countOf(total, noun)}</span>
+        ${this.facts.map(({ name, value }) => html`<span>${name}: ${value}</span>`)}
+      </footer>`;
+  }
+
+  private body(): TemplateResult {
+    const { rows, query, store } = this;
+    if (rows.error) return this.failure(rows.error);
+    if (!rows.isOpen) return loading(query.sort ? 'Sorting…' : 'Reading the state…');
+    if (rows.total === 0) return this.emptiness();
+    const columns = store.columns.map((column, at) => this.column(column, at));
+    return grid({
+      label: 'State',
+      rows,
+      columns: query.since === undefined ? columns : [CHANGE_COLUMN, ...columns],
+      details: (row) =>
+        html`<row-details .host=${this.host} .columns=${store.columns} .query=${query} .row=${row}></row-details>`,
+    });
+  }
+
+  private column({ id, name, group, type, numeric, sortable }: StateColumn, at: number): Column<StateRow> {
+    const { sort } = this.query;
+    const sorted = sort?.column === id ? (sort.descending ? 'descending' : 'ascending') : undefined;
+    const nextSort = sorted === 'descending' ? undefined : { column: id, descending: sorted === 'ascending' };
+    return {
+      name,
+      caption: type,
+      isKey: group === 'key',
+      numeric,
+      sorted,
+      onSort: sortable ? () => this.onQuery({ sort: nextSort }) : undefined,
+      text: (row) => cellText(row.cells[at] ?? null),
+      tone: (row) =>
+        row.change === 'removed' ? 'removed' : differs(row.cells, row.before, at) ? 'changed' : undefined,
+    };
+  }
+
+  private failure({ message }: Error): TemplateResult {
+    if (!this.query.where)
+      return placeholder(
+        'error',
+        'The state could not be read',
+        message,
+        button('Try Again', () => this.load()),
+      );
+    return placeholder('error', 'The filter could not be applied', message, this.filterHelp());
+  }
+
+  private emptiness(): TemplateResult {
+    const { where, since, batch } = this.query;
+    if (where)
+      return placeholder(
+        'search',
+        'No row matches the filter',
+        'The key may have expired: try an earlier batch.',
+        this.filterHelp(),
+      );
+    if (since !== undefined) return placeholder('diff', `Nothing changed between batches ${since} and ${batch}`);
+    return placeholder(
+      'database',
+      `The store is empty after batch ${batch}`,
+      'Its keys may have expired: try an earlier batch.',
+    );
+  }
+
+  private filterHelp(): TemplateResult {
+    return html`<p>Columns: ${this.store.columns.map(({ id }, at) => html`${at ? ', ' : nothing}<span class="mono">${id}</span>`)}</p>
+      ${button('Clear Filter', () => this.onQuery({ where: undefined }))}`;
+  }
+
+  /** Shows the first page as soon as it is read, and only then counts the rest. */
+  private async load(): Promise<void> {
+    const { query } = this;
+    const note = (damage: readonly Damage[]): void => {
+      if (this.rows === rows) this.damage = [...this.damage, ...damage];
+    };
+    const fetch = async (offset: number, limit: number): ReturnType<StateCalls['page']> => {
+      const page = await this.host.page({ ...query, offset, limit });
+      note(page.damage);
+      return page;
+    };
+    const rows = new PagedRows(fetch, () => this.requestUpdate());
+    this.rows = rows;
+    this.damage = [];
+    await rows.opened;
+    if (this.rows !== rows || rows.error || rows.total !== undefined) return;
+    try {
+      const { total, damage } = await this.host.count(query);
+      rows.total = total;
+      note(damage);
+    } catch (error) {
+      rows.error = error as Error;
+    }
+    this.requestUpdate();
+  }
+}
