@@ -4,6 +4,7 @@ const MiB = 1024 * 1024;
 export const limits = {
   // Plans
   planBytes: 64 * MiB,
+  eventBytes: 128 * MiB,
 
   // PySpark source
   sourceBytes: 2 * MiB,
