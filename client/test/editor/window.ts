@@ -17,6 +17,7 @@ export async function openWindow(url: string, checkout?: string): Promise<Editor
   mkdirSync(folder);
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome'),
+    ignoreDefaultArgs: ['--hide-scrollbars'],
     args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
   const page = await browser.newPage({

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Frame, Page } from 'playwright-core';
 import { vi } from 'vitest';
 
-export const PATIENCE = 90_000;
+export const PATIENCE = 60_000;
 
 const THEMES = [
   { name: 'light', className: 'vs', colorScheme: 'light', forcedColors: 'none' },
@@ -55,9 +55,22 @@ export class Workbench {
 
   /** Types into the input box or file dialog whose title has this text, and accepts. */
   async answer(title: string | RegExp, text: string) {
-    await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
-    await this.page.locator('.quick-input-box input').fill(text);
-    await this.page.keyboard.press('Enter');
+    const box = this.page.locator('.quick-input-widget:visible', {
+      has: this.page.locator('.quick-input-title', { hasText: title }),
+    });
+    const input = box.locator('.quick-input-box input');
+    await input.waitFor();
+    // A file dialog rewrites its text, and ignores Enter, while it lists a folder.
+    await vi.waitFor(
+      async () => {
+        if (!(await box.isVisible())) return;
+        await input.fill(text, { timeout: 1000 });
+        await box.locator('.monaco-progress-container.active').waitFor({ state: 'detached', timeout: 5000 });
+        if ((await input.inputValue({ timeout: 1000 })) === text) await input.press('Enter', { timeout: 1000 });
+        await box.waitFor({ state: 'hidden', timeout: 2000 });
+      },
+      { timeout: PATIENCE },
+    );
   }
 
   /** The page of client/src/webviews/NAME, once it is showing. */

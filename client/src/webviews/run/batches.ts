@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { BatchSummary, DedupSummary, TraceRow } from '../../../../server/src/protocol/run';
 import type { Chart } from '../../../../server/src/protocol/state';
 import { charts } from '../shared/chart';
-import { formatBytes, formatCount, formatDuration, formatTime, sum } from '../shared/format';
+import { formatBytes, formatCompact, formatCount, formatDuration, formatTime, sum } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
 
 type Measure = (batch: BatchSummary) => number;
@@ -25,7 +25,7 @@ export function batchSummary(
   trace?: (verdict: TraceRow['verdict']) => void,
 ): TemplateResult {
   const tile = (label: string, count: number, verdict?: TraceRow['verdict']): TemplateResult => {
-    const content = html`<b>${formatCount(count)}</b> <span>${label}</span>`;
+    const content = html`<b title=${formatCount(count)}>${count < 100_000 ? formatCount(count) : formatCompact(count)}</b> <span>${label}</span>`;
     return verdict && trace && count > 0
       ? html`<button class="tile" title="Show these rows" @click=${() => trace(verdict)}>${content}</button>`
       : html`<div class="tile">${content}</div>`;
@@ -34,7 +34,7 @@ export function batchSummary(
   const hasDedup = last.dedups.length > 0;
   return html`<div class="tiles">
       ${tile('rows read', sum(batches, rowsIn))}
-      ${sum(batches, malformed) > 0 ? tile('malformed', sum(batches, malformed)) : nothing}
+      
       ${hasDedup ? [tile('duplicate', sum(batches, duplicates), 'duplicate'), tile('late', sum(batches, late), 'late')] : nothing}
       ${tile('written', sum(batches, rowsOut))}
       ${hasDedup ? tile('in state', keys(last)) : nothing}

@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import { PageElement } from '../shared/element';
-import { fileName, formatCount, formatDuration } from '../shared/format';
+import { countOf, fileName, formatDuration } from '../shared/format';
 import { button, icon, link, loading, notice, picker, placeholder, toolButton } from '../shared/parts';
 import { type Tab, tabs } from '../shared/tabs';
 import { batchSummary, batchTable } from './batches';
@@ -40,12 +40,10 @@ export class RunView extends PageElement {
     const running = run.outcome === 'running';
     return html`
       <header class="title">
-        <div class="grow">
-          <h1>${fileName(run.file)}</h1>
-          <p class="muted outcome" role="status">${icon(outcome.icon)} ${running ? run.status : `${outcome.label} ${circumstances(run)}`}</p>
-        </div>
+        <h1>${fileName(run.file)}</h1>
         ${running ? toolButton('debug-stop', 'Stop', () => host.stop()) : toolButton('play', 'Run Again', () => host.runAgain(false))}
         ${!running && run.mode === 'scratch' ? toolButton('debug-restart', 'Reset and Run', () => host.runAgain(true)) : nothing}
+      	<p class="outcome" role="status">${icon(outcome.icon)} ${running ? run.status : `${outcome.label} ${circumstances(run)}`}</p>
       </header>
       ${running ? nothing : this.failure(run)}
       ${this.queryPicker()}
@@ -81,10 +79,14 @@ export class RunView extends PageElement {
   private report(run: Report): TemplateResult {
     const query = run.queries[this.queryAt];
     if (!query) return placeholder('circle-slash', 'No query was started');
-    const choose = (tab: string): void => {
-      this.tab = tab;
-    };
-    return html`${keyed(query, tabs(this.tabsOf(run, query), this.tab, choose))}`;
+    return html`${keyed(
+      query,
+      tabs(this.tabsOf(run, query), this.tab, (tab) => this.choose(tab)),
+    )}`;
+  }
+
+  private choose(tab: string): void {
+    this.tab = tab;
   }
 
   private tabsOf(run: Report, query: Query): Tab[] {
@@ -97,8 +99,11 @@ export class RunView extends PageElement {
       this.tab = 'trace';
     };
     const summary = (): TemplateResult => html`<div class="scroll" tabindex="0">
+      <div class="notes">
+        ${malformed.total > 0 ? notice('warning', html`${countOf(malformed.total, 'row')} could not be parsed. ${link('Show', () => this.choose('malformed'))}`) : nothing}
+        ${run.notes.map((note) => notice('info', note))}
+      </div>
       ${batchSummary(batches, (verdict) => onFilter({ text: '', verdict }))}
-      ${run.notes.map((note) => notice('info', note))}
     </div>`;
     const trace = (): TemplateResult =>
       html`<trace-view class="stack" .host=${host} .query=${query} .queryAt=${this.queryAt} .filter=${this.traceFilter} .onFilter=${onFilter}></trace-view>`;
@@ -124,7 +129,7 @@ export class RunView extends PageElement {
       {
         id: 'malformed',
         label: 'Malformed',
-        badge: formatCount(malformed.total),
+
         content: () => malformedTable(malformed),
       },
     ];
@@ -149,7 +154,7 @@ function circumstances({ durationMs, mode, semantics, outcome }: Report): string
   const { version, ansi, timeZone } = semantics;
   return [
     `${outcome === 'finished' ? 'in' : 'after'} ${formatDuration(durationMs)}`,
-    mode === 'scratch' ? 'wrote only to scratch' : 'wrote in place',
-    `as Spark ${version}, ANSI ${ansi ? 'on' : 'off'}, ${timeZone}`,
+    mode === 'scratch' ? 'in scratch' : 'in place',
+    `Spark ${version}, ANSI ${ansi ? 'on' : 'off'}, ${timeZone}`,
   ].join(' · ');
 }

@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import type { TraceRow } from '../../../../server/src/protocol/run';
-import { fileName } from '../shared/format';
+import { fileName, formatTime } from '../shared/format';
 import { type Column, field } from '../shared/grid';
 import { icon } from '../shared/parts';
 
@@ -47,17 +47,21 @@ export function traceDetails(row: ShownRow, action: TemplateResult): TemplateRes
 }
 
 function shortReason({ verdict, expiresAt, watermark }: TraceRow): string {
-  if (verdict === 'late') return `watermark was ${watermark}`;
-  return `${verdict === 'emitted' ? 'new key' : 'seen key'}, ${expiresAt ? `expires ${expiresAt}` : 'never expires'}`;
+  if (verdict === 'late') return `watermark was ${utc(watermark)}`;
+  return `${verdict === 'emitted' ? 'new key' : 'seen key'}, ${expiresAt ? `expires ${utc(expiresAt)}` : 'never expires'}`;
 }
 
 function fullReason({ verdict, expiresAt, watermark }: TraceRow): string {
   if (verdict === 'late')
-    return `Dropped as late: its event time is not after the watermark, which earlier batches had moved to ${watermark}.`;
-  const life = expiresAt ? `is kept until the watermark reaches ${expiresAt}` : 'is kept for ever';
+    return `Dropped as late: its event time is not after the watermark, which earlier batches had moved to ${utc(watermark)}.`;
+  const life = expiresAt ? `is kept until the watermark reaches ${utc(expiresAt)}` : 'is kept for ever';
   return verdict === 'emitted'
     ? `Emitted: no row with this key was in the state. The key ${life}.`
     : `Dropped as a duplicate: an earlier row had the same key, which ${life}.`;
+}
+
+function utc(time = ''): string {
+  return `${formatTime(Date.parse(time))} UTC`;
 }
 
 /** Numbers keep their text, since a long does not fit a JavaScript number. */

@@ -41,7 +41,7 @@ export class TraceView extends PageElement {
       this.onFilter({ ...filter, text: (event.target as HTMLInputElement).value });
     return html`
       <div class="toolbar">
-        <input class="search" type="search" spellcheck="false" aria-label="Search the rows" placeholder="Search for an id or any other value"
+        <input class="search" type="search" spellcheck="false" aria-label="Search the rows" placeholder="Search any value"
           .value=${live(filter.text)} @input=${onInput}>
         <div class="toggles" role="group" aria-label="Verdict">${VERDICTS.map((verdict) => this.toggle(verdict))}</div>
         ${filter.key === undefined ? nothing : html`<span class="chip mono"><span>${filter.key}</span>${iconButton('close', 'Show every key', () => this.onFilter({ ...filter, key: undefined }))}</span>`}

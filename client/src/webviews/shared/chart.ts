@@ -116,7 +116,8 @@ function plotOptions({ kind, unit, x, xLabel, series }: Chart, width: number): u
       { ...axis, size: 24, incrs: WHOLE_STEPS, grid: { show: false } },
       {
         ...axis,
-        size: 66,
+        size: unit === 'count' ? 48 : 72,
+        space: 24,
         incrs: steps,
         values: (_plot, ticks, _axis, _space, step) => ticks.map((at) => tick(at, step)),
       },

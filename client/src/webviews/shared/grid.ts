@@ -7,7 +7,7 @@ import { icon, iconButton, valueText } from './parts';
 import './grid.css';
 
 const HEADER_HEIGHT = 40;
-const ROWS_MEASURED = 100;
+
 const WIDEST_CHARACTERS = 60;
 
 export interface Column<Row> {
@@ -47,8 +47,9 @@ export class DataGrid<Row> extends PageElement {
   @query('.grid') private accessor scroller!: HTMLElement;
   private readonly view = new GridScroll();
   private readonly resizes = new ResizeObserver(() => this.requestUpdate());
-  /** In characters. */
+  /** In characters. A column grows to fit the rows that have been in view, unless the user has sized it. */
   private widths: number[] = [];
+  private chosenWidths: number[] = [];
 
   override connectedCallback(): void {
     super.connectedCallback();
@@ -66,8 +67,15 @@ export class DataGrid<Row> extends PageElement {
     if (changed.has('table') && changed.get('table')?.rows !== this.table.rows) {
       this.view.top = 0;
       this.chosen = -1;
-      this.widths = this.table.columns.map((column) => fittingWidth(column, this.table.rows));
+      this.widths = [];
+      this.chosenWidths = [];
     }
+    const inView = this.view
+      .visibleRows()
+      .flatMap((index) => [this.table.rows.at(index)].filter((row) => row !== undefined));
+    this.widths = this.table.columns.map(
+      (column, at) => this.chosenWidths[at] ?? Math.max(this.widths[at] ?? 0, fittingWidth(column, inView)),
+    );
   }
 
   protected override firstUpdated(): void {
@@ -151,7 +159,7 @@ export class DataGrid<Row> extends PageElement {
     const sash = event.currentTarget as HTMLElement;
     if (!sash.hasPointerCapture(event.pointerId)) return;
     const { left, width } = sash.parentElement!.getBoundingClientRect();
-    this.widths[at] = Math.max(3, (this.widths[at]! * (event.clientX - left)) / width);
+    this.chosenWidths[at] = Math.max(3, (this.widths[at]! * (event.clientX - left)) / width);
     this.requestUpdate();
   }
 
@@ -187,17 +195,12 @@ export function field(name: string, value: string | null | TemplateResult): Temp
   return html`<div class="field mono"><span class="muted">${name}</span><span>${content}</span></div>`;
 }
 
-function fittingWidth<Row>(column: Column<Row>, rows: Rows<Row>): number {
-  const iconWidth = 3;
-  let width = Math.max(
-    column.name.length + (column.isKey ? iconWidth : 0) + (column.onSort ? iconWidth : 0),
-    Math.min(column.caption?.length ?? 0, 16),
-  );
-  for (let index = 0; index < Math.min(rows.length, ROWS_MEASURED); index++) {
-    const row = rows.at(index);
-    if (row !== undefined) width = Math.max(width, (column.text(row) ?? 'NULL').length + (column.icon ? iconWidth : 0));
-  }
-  return Math.min(width + 1, WIDEST_CHARACTERS);
+function fittingWidth<Row>(column: Column<Row>, rows: readonly Row[]): number {
+  const icons = (...present: unknown[]): number => 3 * present.filter(Boolean).length;
+  const name = column.name.length + 1 + icons(column.isKey, column.onSort);
+  const caption = Math.min(column.caption?.length ?? 0, 16);
+  const cells = rows.map((row) => (column.text(row) ?? 'NULL').length + icons(column.icon));
+  return Math.min(Math.max(name, caption, ...cells) + 1, WIDEST_CHARACTERS);
 }
 
 function holdPointer(event: PointerEvent): void {

@@ -25,10 +25,8 @@ export function connect<Model, Calls extends CallsOf<Calls>>(onModel: (model: Mo
       pending.set(++lastId, { resolve, reject });
       post({ kind: 'call', id: lastId, name, args });
     });
-  return new Proxy({} as Host<Calls>, {
-    get:
-      (_, name: string) =>
-      (...args: unknown[]) =>
-        call(name, args),
-  });
+  // lit probes each value that it is given for private marks, which are no calls.
+  const get = (_: unknown, name: string): unknown =>
+    name.startsWith('_') ? undefined : (...args: unknown[]) => call(name, args);
+  return new Proxy({} as Host<Calls>, { get });
 }

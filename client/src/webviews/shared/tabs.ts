@@ -1,11 +1,11 @@
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, type TemplateResult } from 'lit';
 import { cache } from 'lit/directives/cache.js';
 import './tabs.css';
 
 export interface Tab {
   readonly id: string;
   readonly label: string;
-  readonly badge?: string;
+
   readonly content: () => TemplateResult;
 }
 
@@ -21,7 +21,7 @@ export function tabs(all: readonly Tab[], chosenId: string, choose: (id: string)
   };
   const header = (tab: Tab): TemplateResult =>
     html`<button role="tab" aria-selected=${tab === chosen} tabindex=${tab === chosen ? 0 : -1} @click=${() => choose(tab.id)}>
-      ${tab.label} ${tab.badge ? html`<span class="badge">${tab.badge}</span>` : nothing}
+      ${tab.label} 
     </button>`;
   return html`
     <div class="tabs" role="tablist" @keydown=${onKey}>${all.map(header)}</div>

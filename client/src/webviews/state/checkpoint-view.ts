@@ -4,7 +4,7 @@ import { customElement, property, state } from 'lit/decorators.js';
 import type { CheckpointOverview, Fact } from '../../../../server/src/protocol/state';
 import { PageElement } from '../shared/element';
 import { fileName } from '../shared/format';
-import { awaited, iconButton } from '../shared/parts';
+import { awaited, toolButton } from '../shared/parts';
 import { tabs } from '../shared/tabs';
 import './health-view';
 import type { StateCalls, StateModel } from './model';
@@ -31,11 +31,9 @@ export class CheckpointView extends PageElement {
     const { value, error } = this.overview;
     return html`
       <header class="title">
-        <div class="grow">
-          <h1>${fileName(checkpoint)}</h1>
-          <p class="muted" title=${checkpoint}>${checkpoint}</p>
-        </div>
-        ${iconButton('refresh', 'Read the checkpoint again', () => this.overview.run())}
+        <h1>${fileName(checkpoint)}</h1>
+        ${toolButton('refresh', 'Refresh', () => this.overview.run())}
+        <p>${checkpoint}</p>
       </header>
       ${value && !error ? this.content(value) : awaited(this.overview, 'Opening the checkpoint', () => html``)}`;
   }
