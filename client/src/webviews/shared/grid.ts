@@ -16,11 +16,11 @@ export interface Column<Row> {
   readonly caption?: string;
   readonly isKey?: boolean;
   readonly numeric?: boolean;
-  text(row: Row): string | null;
+  readonly text: (row: Row) => string | null;
   /** Goes before the text. */
-  icon?(row: Row): TemplateResult | undefined;
+  readonly icon?: (row: Row) => TemplateResult | undefined;
   /** A class for the cell. */
-  tone?(row: Row): string | undefined;
+  readonly tone?: (row: Row) => string | undefined;
   readonly sorted?: 'ascending' | 'descending';
   readonly onSort?: () => void;
 }

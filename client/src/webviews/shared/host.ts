@@ -28,5 +28,5 @@ export function connect<Model, Calls extends CallsOf<Calls>>(onModel: (model: Mo
   // lit probes each value that it is given for private marks, which are no calls.
   const get = (_: unknown, name: string): unknown =>
     name.startsWith('_') ? undefined : (...args: unknown[]) => call(name, args);
-  return new Proxy({} as Host<Calls>, { get });
+  return new Proxy({}, { get }) as Host<Calls>;
 }
