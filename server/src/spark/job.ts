@@ -57,6 +57,8 @@ export interface Query {
   readonly outputMode: Text;
   readonly partitionBy: readonly Text[];
   readonly trigger: Trigger;
+  /** The job waits for it only until `processAllAvailable` returns, or for this many milliseconds. */
+  readonly until?: 'drained' | number;
   /** The name in `start(...)` or `toTable(...)`, or a pipeline's decorator. */
   readonly span: Span;
   /** When `span` is in an imported file: the call in the job's own file that led there. */
@@ -210,7 +212,7 @@ export type RelationStep =
       readonly alternatives?: readonly Relation[];
     };
 
-export function relationInputs(relation: Relation): readonly Relation[] {
+export function relationInputs(relation: RelationStep): readonly Relation[] {
   if ('input' in relation) return [relation.input];
   if ('left' in relation) return [relation.left, relation.right];
   return relation.kind === 'opaque' ? relation.inputs : [];
@@ -219,4 +221,27 @@ export function relationInputs(relation: Relation): readonly Relation[] {
 /** The text, if it is known. */
 export function known(text: Text | undefined): string | undefined {
   return typeof text === 'string' ? text : undefined;
+}
+
+/**
+ * Where a query keeps its checkpoint: its own option, or a folder named after it under the session's
+ * setting. Without a name, that folder is a new one at each start.
+ */
+export function checkpointLocation({ options, config }: Query): Text | undefined {
+  const root = config['spark.sql.streaming.checkpointlocation']?.value;
+  if (options.checkpointlocation || root === undefined) return options.checkpointlocation?.value;
+  const name = options.queryname?.value ?? { template: '{a random name}', parameters: [], opaque: true };
+  const unresolved = [root, name].filter((part) => typeof part !== 'string');
+  const template = `${textOf(root).replace(/\/$/, '')}/${textOf(name)}`;
+  if (unresolved.length === 0) return template;
+  return {
+    template,
+    parameters: unresolved.flatMap((part) => part.parameters),
+    opaque: unresolved.some((part) => part.opaque),
+  };
+}
+
+/** The text, with `{NAME}` for each part that isn't known. */
+export function textOf(text: Text): string {
+  return typeof text === 'string' ? text : text.template;
 }

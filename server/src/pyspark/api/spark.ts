@@ -1,0 +1,104 @@
+import { limits } from '../../base/limits';
+import type { Span } from '../../base/span';
+import type { Expression } from '../../spark/expression';
+import { type Query, type Relation, type RelationStep, relationInputs } from '../../spark/job';
+import type { Field } from '../../spark/types';
+import type { Inputs } from '../library/inputs';
+import { Slots } from '../python/heap';
+import { LimitReached, type Machine } from '../python/machine';
+import type { Site } from '../python/site';
+import type { Unknown, Value } from '../python/values';
+import type { MicroBatch } from './foreach-batch';
+import { Options } from './options';
+
+export type ColumnsOf = (relation: Relation) => readonly Field[] | undefined;
+
+export type Udf = Omit<Expression & { kind: 'udf' }, 'args'>;
+
+/** What a job has told Spark so far. */
+export class Spark {
+  readonly machine: Machine;
+  readonly config: Options;
+  /** Temporary views, by lower-case name. */
+  readonly views: Slots<Value>;
+  /** Python functions that SQL can call, by lower-case name. */
+  readonly udfs = new Map<string, Udf>();
+  readonly queries: Query[] = [];
+  /** The object that the job knows as `spark`. */
+  session: Value = null;
+  /** Set while the function of a `foreachBatch` is read. */
+  batch: MicroBatch | undefined;
+  /** For a DataFrame that is one of two: what decides which. */
+  readonly doubts = new Map<Relation, Unknown>();
+  private readonly sizes = new Map<Relation, number>();
+  private readonly used = new Set<Relation>();
+
+  constructor(
+    readonly inputs: Inputs,
+    readonly columnsOf: ColumnsOf,
+  ) {
+    this.machine = inputs.machine;
+    this.views = new Slots(this.machine.heap, [], true);
+    this.config = new Options(this.machine);
+    // These stand for the `--conf` options of spark-submit.
+    const start = { line: 0, character: 0 };
+    for (const name of Object.keys(inputs.values).filter((each) => each.startsWith('spark.'))) {
+      this.config.set(name, inputs.given(name), { file: this.machine.file, start, end: start });
+    }
+  }
+
+  /** A new step of a plan, made by the call at `site`. */
+  relation(site: Site, step: RelationStep, streaming: boolean | undefined): Relation {
+    const { span, callSpan } = site;
+    const relation: Relation = { id: this.sizes.size, span, callSpan, streaming, ...this.originOf(span), ...step };
+    const inputs = relationInputs(relation);
+    const size = inputs.reduce((sum, input) => sum + (this.sizes.get(input) ?? 0), 1);
+    if (size > limits.relationSteps) throw new LimitReached(span, `${limits.relationSteps} steps in one DataFrame`);
+    this.sizes.set(relation, size);
+    for (const input of inputs) this.used.add(input);
+    return relation;
+  }
+
+  /** Records a query that the call at `site` starts, and gives its index. */
+  start(site: Site, query: Omit<Query, 'span' | 'origin' | 'branches' | 'config'>): number {
+    const { machine, config } = this;
+    const branches = Object.fromEntries(machine.branches.map(({ id, arm }) => [id, arm]));
+    machine.requireCertain('this query starts');
+    this.requireDecided(query.input);
+    this.used.add(query.input);
+    const incomplete = query.incomplete || config.incomplete;
+    this.queries.push({
+      ...query,
+      span: site.span,
+      ...this.originOf(site.span),
+      branches,
+      config: config.settings(),
+      incomplete,
+    });
+    return this.queries.length - 1;
+  }
+
+  /** Stops a run in which a DataFrame that is written could be either of two. */
+  requireDecided(relation: Relation): void {
+    const doubt = this.doubts.get(relation);
+    if (doubt)
+      this.machine.block(relation.span, `The DataFrame depends on ${doubt.facts.template}, which isn't known.`, doubt);
+    for (const input of relationInputs(relation)) this.requireDecided(input);
+  }
+
+  /** The ends of the streams that no query writes. */
+  unwritten(): Relation[] {
+    return [...this.sizes.keys()].filter((relation) => relation.streaming && !this.used.has(relation));
+  }
+
+  private originOf(span: Span): { origin?: Span } {
+    const { origin, file } = this.machine;
+    return origin && span.file !== file ? { origin: origin.span } : {};
+  }
+}
+
+/** Whether a step over these inputs is a stream. */
+export function streamingOf(inputs: readonly Relation[]): boolean | undefined {
+  if (inputs.some((input) => input.streaming)) return true;
+  return inputs.every((input) => input.streaming === false) ? false : undefined;
+}

@@ -1,0 +1,260 @@
+import { getAttribute, getItem } from './access';
+import { assign } from './assign';
+import { PyFunction } from './functions';
+import { entriesOf } from './methods';
+import { negate, operate, operateUnary, slice } from './operators';
+import type { Scope } from './scope';
+import { Call, Site } from './site';
+import type { Syntax } from './syntax';
+import { concatenate, formatValue, type PyText, quote, show, unescape } from './text';
+import { itemsOf, lookUp, orElse, type Sequence, Unknown, type Value } from './values';
+
+export function evaluate(node: Syntax, scope: Scope): Value {
+  const { machine } = scope;
+  const site = new Site(machine, node);
+  machine.spend(node);
+  machine.depth++;
+  const rule = node.broken ? evaluateBroken : (lookUp(RULES, node.type) ?? evaluateUnfamiliar);
+  const value = rule(node, scope, site);
+  machine.depth--;
+  return value;
+}
+
+/** Python's `bool()` of an expression. */
+export function test(node: Syntax, scope: Scope): boolean | Unknown {
+  return truthOf(evaluate(node, scope), new Site(scope.machine, node));
+}
+
+function truthOf(value: Value, site: Site): boolean | Unknown {
+  // A Column and an instance decide their own truth.
+  const own = typeof value === 'object' ? value?.operate?.('bool', undefined, false, site) : undefined;
+  return site.machine.truth(own ?? value);
+}
+
+type Rule = (node: Syntax, scope: Scope, site: Site) => Value;
+
+const RULES: Readonly<Record<string, Rule>> = {
+  none: () => null,
+  true: () => true,
+  false: () => false,
+  ellipsis: () => null,
+  ERROR: evaluateBroken,
+  integer: (node, _, site) => (/[jl]$/i.test(node.text) ? site.unknown() : BigInt(node.text.replaceAll('_', ''))),
+  float: (node, _, site) => (/j$/i.test(node.text) ? site.unknown() : Number(node.text.replaceAll('_', ''))),
+  string: evaluateString,
+  concatenated_string: (node, scope, site) =>
+    concatenate(
+      node.children.map((part) => show(evaluate(part, scope))),
+      site,
+    ),
+  parenthesized_expression: (node, scope) => evaluate(node.part(), scope),
+  identifier: (node, scope, site) =>
+    orElse(scope.get(node.text), () => scope.world.global(node.text, scope.stars, site)),
+  attribute: (node, scope, site) =>
+    getAttribute(evaluate(node.part('object'), scope), node.part('attribute').text, site, scope.world),
+  subscript: evaluateSubscript,
+  call: evaluateCall,
+  lambda: (node, scope) =>
+    new PyFunction(
+      node,
+      scope,
+      (fallback) => evaluate(fallback, scope),
+      (inner) => evaluate(node.part('body'), inner),
+    ),
+  list: sequence('list'),
+  set: sequence('set'),
+  tuple: sequence('tuple'),
+  expression_list: sequence('tuple'),
+  dictionary: (node, scope, site) =>
+    site.machine.dict(node.children.flatMap((entry) => evaluateEntries(entry, scope, site))),
+  list_comprehension: comprehension('list'),
+  generator_expression: comprehension('list'),
+  set_comprehension: comprehension('set'),
+  dictionary_comprehension(node, scope, site) {
+    const entries: (readonly [Value, Value])[] = [];
+    const doubt = comprehend(node, scope, (inner) => entries.push(...evaluateEntries(node.part('body'), inner, site)));
+    return site.machine.dict(doubt ? [[doubt, doubt]] : entries);
+  },
+  not_operator: (node, scope, site) => negate(test(node.part('argument'), scope), site),
+  unary_operator: (node, scope, site) =>
+    operateUnary(node.part('operator').type, evaluate(node.part('argument'), scope), site),
+  binary_operator: (node, scope, site) =>
+    operate(node.part('operator').type, evaluate(node.part('left'), scope), evaluate(node.part('right'), scope), site),
+  comparison_operator: evaluateComparison,
+  boolean_operator: evaluateBoolean,
+  conditional_expression(node, scope) {
+    const [whenTrue = node, condition = node, whenFalse = node] = node.children;
+    const arm = (truth: boolean): Value => evaluate(truth ? whenTrue : whenFalse, scope);
+    const truth = test(condition, scope);
+    return truth instanceof Unknown ? (scope.machine.fork(condition, truth, arm) ?? null) : arm(truth);
+  },
+  named_expression(node, scope) {
+    const value = evaluate(node.part('value'), scope);
+    scope.set(node.part('name').text, value);
+    return value;
+  },
+};
+
+/** The error itself is reported by the parser. What is intact around it is still read. */
+function evaluateBroken(node: Syntax, scope: Scope, site: Site): Value {
+  const intact = node.children.filter((child) => child.type === 'call' || child.type === 'attribute');
+  return site.unknown(...intact.map((child) => evaluate(child, scope)));
+}
+
+function evaluateUnfamiliar(node: Syntax, _: Scope, site: Site): Value {
+  return site.refuse(`Streamlens doesn't follow \`${node.excerpt}\`.`);
+}
+
+function evaluateString(node: Syntax, scope: Scope, site: Site): Value {
+  const prefix = node.part().text.toLowerCase();
+  if (prefix.includes('b')) return site.unknown();
+  const parts = node.children.slice(1).map((part): PyText => {
+    if (part.type === 'interpolation') return interpolate(part, scope, site);
+    // In a raw string, the grammar counts closing backslashes as part of the closing quote.
+    if (part.type === 'string_end') return part.text.replace(/["']+$/, '');
+    const text = prefix.includes('f') ? part.text.replace(/([{}])\1/g, '$1') : part.text;
+    if (prefix.includes('r')) return text;
+    return text.includes('\\N{') ? site.unknown() : unescape(text);
+  });
+  return concatenate(parts, site);
+}
+
+function interpolate(node: Syntax, scope: Scope, site: Site): PyText {
+  const value = evaluate(node.part('expression'), scope);
+  const conversion = node.field('type_conversion')?.text ?? '!s';
+  if (/^\s*=/.test(node.text.slice(node.part('expression').end - node.start))) return site.unknown(value);
+  return formatValue(
+    conversion === '!s' ? value : quote(value),
+    node.field('format_specifier')?.text.slice(1) ?? '',
+    site,
+  );
+}
+
+function evaluateSubscript(node: Syntax, scope: Scope, site: Site): Value {
+  const owner = evaluate(node.part('value'), scope);
+  const keys = node.fields('subscript');
+  const key = node.part('subscript');
+  if (keys.length > 1) return getItem(owner, site.machine.list(spread(keys, scope, site), 'tuple'), site, scope.world);
+  if (key.type !== 'slice') return getItem(owner, evaluate(key, scope), site, scope.world);
+  const bounds: Value[] = [null];
+  for (const part of key.children) {
+    if (part.type === ':') bounds.push(null);
+    else bounds[bounds.length - 1] = evaluate(part, scope);
+  }
+  const own = typeof owner === 'object' ? owner?.operate?.(':', site.machine.list(bounds), false, site) : undefined;
+  return own ?? slice(owner, bounds, site);
+}
+
+function evaluateCall(node: Syntax, scope: Scope, site: Site): Value {
+  const { machine } = scope;
+  const callee = evaluate(node.part('function'), scope);
+  const list = node.part('arguments');
+  const args: Value[] = [];
+  const keywords = new Map<string, Value>();
+  let more = list.broken ? site.unknown() : undefined;
+  for (const argument of list.type === 'argument_list' ? list.children : [list]) {
+    if (argument.type === 'keyword_argument')
+      keywords.set(argument.part('name').text, evaluate(argument.part('value'), scope));
+    else if (argument.type === 'dictionary_splat') {
+      for (const [key, value] of entriesOf(evaluate(argument.part(), scope), site)) {
+        if (typeof key === 'string') keywords.set(key, value);
+        else more = site.unknown(more, key);
+      }
+    } else {
+      const items = spread([argument], scope, site);
+      // After a list of unknown length, no position is known.
+      if (items instanceof Unknown || more) more = site.unknown(more, ...[items].flat());
+      else for (const item of items) args.push(item);
+    }
+  }
+  const { origin } = machine;
+  const call = new Call(machine, node, args, keywords, more);
+  if (node.source.file === machine.file) machine.origin = call.nameNode;
+  const result = call.send(callee);
+  machine.origin = origin;
+  return result;
+}
+
+function sequence(type: Sequence['typeName']): Rule {
+  return (node, scope, site) => site.machine.list(spread(node.children, scope, site), type);
+}
+
+/** The values of a list of expressions, some of which may be starred. */
+function spread(nodes: readonly Syntax[], scope: Scope, site: Site): Value[] | Unknown {
+  let doubt: Unknown | undefined;
+  const values = nodes.flatMap((node) => {
+    if (node.type !== 'list_splat') return [evaluate(node, scope)];
+    const value = evaluate(node.part(), scope);
+    const items = itemsOf(value);
+    if (!items) doubt = site.unknown(doubt, value);
+    site.machine.spend(node, items?.length ?? 0);
+    return items ?? [];
+  });
+  return doubt ?? values;
+}
+
+function evaluateEntries(node: Syntax, scope: Scope, site: Site): (readonly [Value, Value])[] {
+  if (node.type !== 'pair') return entriesOf(evaluate(node.part(), scope), site);
+  return [[evaluate(node.part('key'), scope), evaluate(node.part('value'), scope)]];
+}
+
+function comprehension(type: Sequence['typeName']): Rule {
+  return (node, scope) => {
+    const items: Value[] = [];
+    const doubt = comprehend(node, scope, (inner) => items.push(evaluate(node.part('body'), inner)));
+    return scope.machine.list(doubt ?? items, type);
+  };
+}
+
+/** Calls `produce` for each item. If the items can't be told, returns why. */
+function comprehend(node: Syntax, outer: Scope, produce: (scope: Scope) => void): Unknown | undefined {
+  const scope = outer.child();
+  const site = new Site(scope.machine, node);
+  let doubt: Unknown | undefined;
+  const perhaps = (clause: Syntax, condition: Unknown, next: number): void => {
+    doubt = site.unknown(doubt, condition);
+    scope.machine.fork(clause, condition, (truth) => {
+      if (truth) follow(next);
+      return null;
+    });
+  };
+  const follow = (index: number): void => {
+    const clause = node.children[index];
+    if (!clause) produce(scope);
+    else if (clause.type === 'if_clause') {
+      const truth = test(clause.part(), scope);
+      if (truth instanceof Unknown) perhaps(clause, truth, index + 1);
+      else if (truth) follow(index + 1);
+    } else {
+      const source = evaluate(clause.part('right'), scope);
+      const items = itemsOf(source);
+      for (const item of items ?? [site.unknown(source)]) {
+        assign(clause.part('left'), item, scope, evaluate);
+        if (items) follow(index + 1);
+        else perhaps(clause, site.unknown(source), index + 1);
+      }
+    }
+  };
+  follow(1);
+  return doubt;
+}
+
+function evaluateComparison(node: Syntax, scope: Scope, site: Site): Value {
+  const operands = node.children.filter((child) => child.role !== 'operators').map((child) => evaluate(child, scope));
+  const results = node
+    .fields('operators')
+    .map(({ type }, at) => operate(type, operands[at] ?? null, operands[at + 1] ?? null, site));
+  if (results.length === 1) return results[0] ?? null;
+  const truths = results.map((result) => truthOf(result, site));
+  return !truths.includes(false) && (truths.every((truth) => truth === true) || site.unknown(...truths));
+}
+
+function evaluateBoolean(node: Syntax, scope: Scope, site: Site): Value {
+  const isOr = node.part('operator').type === 'or';
+  const left = evaluate(node.part('left'), scope);
+  const right = (): Value => evaluate(node.part('right'), scope);
+  // `os.getenv("NAME") or "default"` is a way to write a default.
+  const truth = isOr && left instanceof Unknown && left.facts.optional ? false : truthOf(left, site);
+  if (!(truth instanceof Unknown)) return truth === isOr ? left : right();
+  return scope.machine.fork(node.part('left'), truth, (taken) => (taken === isOr ? left : right())) ?? null;
+}

@@ -1,0 +1,176 @@
+import type { Call, Site } from './site';
+import { concatenate, fillTemplate, formatValue, joinTexts, type PyText } from './text';
+import {
+  Dict,
+  each,
+  isGiven,
+  itemsOf,
+  MaybeAbsent,
+  type Methods,
+  methodOf,
+  Native,
+  orElse,
+  Sequence,
+  Unknown,
+  type Value,
+} from './values';
+
+/** A method of `str`, `list`, `tuple`, `set` or `dict`. */
+export function builtInMethod(self: Value, name: string): Native | undefined {
+  if (typeof self === 'string') {
+    return methodOf(STRING_METHODS, self, name) ?? new Native((call) => call.unknown(...call.operands));
+  }
+  if (self instanceof Sequence) return methodOf(SEQUENCE_METHODS, self, name) ?? forgetting(self);
+  return self instanceof Dict ? methodOf(DICT_METHODS, self, name) : undefined;
+}
+
+/** A method that is only followed when all its arguments are known strings. */
+function overStrings(
+  compute: (self: string, args: string[], call: Call) => Value | undefined,
+): Methods<string>[string] {
+  return (self, call) => {
+    const args = call.args.filter((argument) => typeof argument === 'string');
+    return (
+      (args.length === call.operands.length ? compute(self, args, call) : undefined) ?? call.unknown(...call.operands)
+    );
+  };
+}
+
+function strip(text: string, method: string, characters = ' \t\n\r\f\v'): string {
+  let [start, end] = [0, text.length];
+  while (method !== 'rstrip' && start < end && characters.includes(text.charAt(start))) start++;
+  while (method !== 'lstrip' && start < end && characters.includes(text.charAt(end - 1))) end--;
+  return text.slice(start, end);
+}
+
+const STRING_METHODS: Methods<string> = {
+  lower: (self) => self.toLowerCase(),
+  upper: (self) => self.toUpperCase(),
+  ...each('strip lstrip rstrip', (name) => overStrings((self, [characters]) => strip(self, name, characters))),
+  startswith: overStrings((self, [prefix = '']) => self.startsWith(prefix)),
+  endswith: overStrings((self, [suffix = '']) => self.endsWith(suffix)),
+  removeprefix: overStrings((self, [prefix = '']) => (self.startsWith(prefix) ? self.slice(prefix.length) : self)),
+  removesuffix: overStrings((self, [suffix]) =>
+    suffix && self.endsWith(suffix) ? self.slice(0, -suffix.length) : self,
+  ),
+  replace: overStrings((self, [from, to = ''], call) => (from ? joinTexts(self.split(from), to, call) : undefined)),
+  split: overStrings((self, [separator], call) =>
+    call.machine.list(separator ? self.split(separator) : self.split(/\s+/).filter(Boolean)),
+  ),
+  join(self, call) {
+    const items = itemsOf(call.args[0]);
+    return items ? joinTexts(items, self, call) : call.unknown(...call.args);
+  },
+  format(self, call) {
+    let next = 0;
+    const field = ([whole, name, specification = '']: RegExpExecArray): PyText => {
+      if (name === undefined) return whole.charAt(0);
+      const value = /^\d*$/.test(name) ? call.args[name ? Number(name) : next++] : call.keywords.get(name);
+      return formatValue(
+        orElse(value, () => call.unknown(...call.operands)),
+        specification,
+        call,
+      );
+    };
+    return fillTemplate(self, /\{\{|\}\}|\{([^{}:]*)(?::([^{}]*))?\}/g, field, call);
+  },
+};
+
+/** Changes a list in place. `undefined` from `change` leaves it unknown. */
+function changeItems(self: Sequence, call: Call, change: (items: readonly Value[]) => Value[] | undefined): null {
+  const items = self.iterate();
+  const changed = items && call.args.length === call.operands.length ? change(items) : undefined;
+  call.machine.spend(call.node, (changed?.length ?? 0) >> 3);
+  self.items = changed ?? call.unknown(self, ...call.operands);
+  return null;
+}
+
+function forgetting(self: Sequence): Native {
+  return new Native((call) => {
+    self.items = call.unknown(self, ...call.operands);
+    return self.items;
+  });
+}
+
+const SEQUENCE_METHODS: Methods<Sequence> = {
+  ...each(
+    'append add',
+    () => (self: Sequence, call: Call) => changeItems(self, call, (items) => [...items, ...call.args]),
+  ),
+  extend(self, call) {
+    const more = itemsOf(call.args[0]);
+    return changeItems(self, call, (items) => more && [...items, ...more]);
+  },
+  insert(self, call) {
+    const [at, item = null] = call.args;
+    return changeItems(self, call, (items) =>
+      typeof at === 'bigint' ? items.toSpliced(Number(at), 0, item) : undefined,
+    );
+  },
+  remove: (self, call) =>
+    changeItems(self, call, (items) => {
+      const at = items.indexOf(call.args[0] ?? null);
+      return at < 0 || items.some((item) => item instanceof Unknown) ? undefined : items.toSpliced(at, 1);
+    }),
+  copy: (self, call) => call.machine.list(self.items, self.typeName),
+  ...each(
+    'index count union difference intersection issubset',
+    () => (self: Sequence, call: Call) => call.unknown(self, ...call.args),
+  ),
+};
+
+/** The entries of a dict, or of a list of pairs. What isn't known becomes an entry with an unknown key. */
+export function entriesOf(value: Value | undefined, site: Site): (readonly [Value, Value])[] {
+  if (value instanceof Dict) return value.entries;
+  if (!isGiven(value)) return [];
+  const doubt = site.unknown(value);
+  return (itemsOf(value) ?? [doubt]).map((pair) => {
+    const [key = doubt, entry = doubt] = itemsOf(pair) ?? [];
+    return [key, entry];
+  });
+}
+
+function view(pick: (key: Value, value: Value, call: Call) => Value): Methods<Dict>[string] {
+  return (self, call) => {
+    call.machine.spend(call.node, self.slots.entries.size);
+    return call.machine.list(
+      self.iterate() ? self.entries.map(([key, value]) => pick(key, value, call)) : call.unknown(self),
+    );
+  };
+}
+
+function entryOrDefault(self: Dict, { args: [key = null, fallback = null] }: Call): Value {
+  return orElse(self.lookUp(key), () => fallback);
+}
+
+const DICT_METHODS: Methods<Dict> = {
+  get: entryOrDefault,
+  keys: view((key) => key),
+  values: view((_, value) => value),
+  items: view((key, value, call) => call.machine.list([key, value], 'tuple')),
+  copy: (self, call) => call.machine.dict(self.entries),
+  update(self, call) {
+    const entries = [...entriesOf(call.args[0], call), ...call.keywords, ...entriesOf(call.more, call)];
+    for (const [key, value] of entries) self.slots.set(key, value);
+    return null;
+  },
+  setdefault(self, call) {
+    const value = entryOrDefault(self, call);
+    self.slots.set(call.args[0] ?? null, value instanceof MaybeAbsent ? value.with({}) : value);
+    return value;
+  },
+  pop(self, call) {
+    const value = entryOrDefault(self, call);
+    const [key = null] = call.args;
+    self.slots.set(key, key instanceof Unknown ? key : undefined);
+    return value;
+  },
+};
+
+/** `os.path.join`, and the `/` of a `Path`. */
+export function joinPath(parts: readonly PyText[], site: Site): PyText {
+  return parts.reduce((path, part) => {
+    if (path === '' || (typeof part === 'string' && part.startsWith('/'))) return part;
+    return concatenate([path, typeof path === 'string' && path.endsWith('/') ? '' : '/', part], site);
+  }, '');
+}

@@ -1,0 +1,121 @@
+/** What a notebook's `%run x` or `!ls` line becomes a call of. */
+export const MAGIC = '__magic__';
+
+/** Stands for an operand that hasn't been typed yet. */
+export const MISSING = '__missing__';
+
+export interface Repaired {
+  readonly text: string;
+  /** Offsets in the new text at which a statement was unfinished. */
+  readonly faults: readonly number[];
+}
+
+const TOKEN =
+  /#.*|("""|''')(?:[^\\]|\\[^])*?\1|(["'])(?:(?!\2)[^\\\n]|\\[^])*(\2)?|\\?\n|[()[\]{}]|[^\s#"'()[\]{}\\]+|$/g;
+const MAGIC_LINE = /([ \t]*)(?:# MAGIC +(?=%run\b))?([%!].*)/y;
+const NEXT_CODE = /(?:[ \t]*(?:#.*)?\n)*([ \t]*)(.?)/y;
+const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
+
+/**
+ * Turns magics into Python and finishes half-typed statements, which the parser would join with the
+ * lines after them. Code keeps its line and column.
+ */
+export function repair(source: string): Repaired {
+  const text = source.replace(/\r\n?/g, '\n');
+  // Indentation means nothing inside brackets, so it is only trusted once they are known not to match.
+  const trusting = new Repairer(text, false).run();
+  return trusting.balanced ? trusting : new Repairer(text, true).run();
+}
+
+class Repairer {
+  private output = '';
+  private copied = 0;
+  private readonly faults: number[] = [];
+  private readonly open: string[] = [];
+  private indent = 0;
+  /** The statement's latest token, and where it ends. */
+  private last = '';
+  private lastEnd = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly closeAtDedent: boolean,
+  ) {}
+
+  run(): Repaired & { balanced: boolean } {
+    for (let at = this.startStatement(0); at < this.text.length; ) {
+      TOKEN.lastIndex = at;
+      const match = TOKEN.exec(this.text);
+      if (!match?.[0]) break;
+      const [token, , quote, closingQuote] = match;
+      at = match.index + token.length;
+      if (token === '\n' || token === '\\\n') {
+        if (this.endsStatement(token, at)) at = this.startStatement(at);
+      } else if (!token.startsWith('#')) {
+        this.code(token, at);
+        if (quote && !closingQuote) this.finish(at, at, quote);
+      }
+    }
+    const balanced = this.open.length === 0;
+    this.endStatement();
+    return { text: this.output + this.text.slice(this.copied), faults: this.faults, balanced };
+  }
+
+  private code(token: string, end: number): void {
+    if (token === this.open.at(-1)) {
+      this.dropTrailingDot();
+      this.open.pop();
+    } else if (token.length === 1 && CLOSERS[token]) this.open.push(CLOSERS[token]);
+    this.last = token;
+    this.lastEnd = end;
+  }
+
+  private startStatement(at: number): number {
+    this.last = '';
+    MAGIC_LINE.lastIndex = at;
+    const [line, indent, magic] = MAGIC_LINE.exec(this.text) ?? [];
+    if (line === undefined) {
+      this.indent = /^[ \t]*/.exec(this.text.slice(at, at + 200))?.[0].length ?? 0;
+      return at;
+    }
+    this.replace(at, at + line.length, `${indent}${MAGIC}(${JSON.stringify(magic)})`);
+    return at + line.length;
+  }
+
+  private endsStatement(newline: string, next: number): boolean {
+    const continued = newline !== '\n';
+    if (continued || this.open.length > 0) {
+      if (!continued && !this.closeAtDedent) return false;
+      NEXT_CODE.lastIndex = next;
+      const [skipped = '', indent = '', first = ''] = NEXT_CODE.exec(this.text) ?? [];
+      if (indent.length > this.indent || /[.)\]}"']/.test(first)) return false;
+      if (continued && (this.open.length > 0 || !skipped.includes('\n'))) return false;
+    }
+    this.endStatement();
+    // Python lets a backslash be followed by a blank line.
+    if (continued) this.replace(next - 2, next - 1, ' ');
+    return true;
+  }
+
+  private endStatement(): void {
+    const unfinished = /[-+/%&|=<>]$/.test(this.last);
+    this.dropTrailingDot();
+    const rest = (unfinished ? MISSING : '') + this.open.splice(0).reverse().join('');
+    if (rest) this.finish(this.lastEnd, this.lastEnd, rest);
+  }
+
+  private dropTrailingDot(): void {
+    if (this.last.endsWith('.') && /(?:^|\b[A-Za-z_]\w*)\.$/.test(this.last))
+      this.finish(this.lastEnd - 1, this.lastEnd, ' ');
+  }
+
+  private finish(start: number, end: number, text: string): void {
+    this.replace(start, end, text);
+    this.faults.push(this.output.length - text.length);
+  }
+
+  private replace(start: number, end: number, text: string): void {
+    this.output += this.text.slice(this.copied, start) + text;
+    this.copied = end;
+  }
+}

@@ -1,0 +1,59 @@
+import { Slots } from './heap';
+import type { Machine } from './machine';
+import type { Site } from './site';
+import type { Syntax } from './syntax';
+import type { Unknown, Value } from './values';
+
+/** All that lies outside the Python language: libraries, other files, and what the user gives. */
+export interface World {
+  readonly machine: Machine;
+  /** The functions that the job's own file defines, and a way to call each without a caller. */
+  readonly uncalled: Map<Syntax, () => void>;
+  readonly called: Set<Syntax>;
+  /** A name that no scope defines. `stars` are the libraries from which `*` was imported. */
+  global(name: string, stars: readonly string[], site: Site): Value;
+  /** An attribute of something that isn't known. */
+  attribute(owner: Unknown, name: string, site: Site): Value;
+  /** A module of the workspace, or else an `Unknown` with that dotted name. */
+  import(name: string, site: Site): Value;
+  /** The argument for a parameter of a function that nobody calls. */
+  argument(name: string, annotation: string | undefined, site: Site): Value;
+}
+
+/** The variables of a module, class body, function call or comprehension. */
+export class Scope {
+  readonly machine: Machine;
+  readonly variables: Slots<Value>;
+  readonly module: Scope;
+  readonly stars: string[];
+  /** Names declared `global` or `nonlocal`, with the scope that holds each. */
+  readonly outer = new Map<string, Scope>();
+  isClassBody = false;
+
+  constructor(
+    readonly world: World,
+    readonly parent?: Scope,
+    variables: Iterable<readonly [string, Value]> = [],
+  ) {
+    this.machine = world.machine;
+    this.variables = new Slots(world.machine.heap, variables, true);
+    this.module = parent?.module ?? this;
+    this.stars = parent?.stars ?? [];
+  }
+
+  child(variables?: Iterable<readonly [string, Value]>): Scope {
+    return new Scope(this.world, this, variables);
+  }
+
+  holder(name: string): Scope | undefined {
+    return this.outer.get(name) ?? (this.variables.entries.has(name) ? this : this.parent?.holder(name));
+  }
+
+  get(name: string): Value | undefined {
+    return this.holder(name)?.variables.get(name);
+  }
+
+  set(name: string, value: Value | undefined): void {
+    (this.outer.get(name) ?? this).variables.set(name, value);
+  }
+}

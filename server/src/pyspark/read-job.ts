@@ -1,0 +1,78 @@
+import type { Job } from '../spark/job';
+import type { ColumnsOf } from './api/spark';
+import { Inputs, type Strings } from './library/inputs';
+import { LimitReached, Machine } from './python/machine';
+import type { Syntax } from './python/syntax';
+import { Unknown } from './python/values';
+import type { ReadFile, SourceFile } from './workspace';
+import { JobWorld } from './world';
+
+export { loadParser as loadReader } from './python/syntax';
+export type { ReadFile, SourceFile };
+
+export interface JobSource extends SourceFile {
+  /** The `--set` pairs. */
+  readonly values?: Strings;
+  /** Given for a run: its variables beat the job's defaults, and what is optional and not given is `None`. */
+  readonly environment?: Strings;
+  readonly readFile?: ReadFile;
+  /** Serves `df.columns` and `df.schema`. */
+  readonly columnsOf?: ColumnsOf;
+}
+
+/** Reads a PySpark file without executing it. Any text gives a job. `loadReader` must have finished. */
+export function readJob(source: JobSource): Job {
+  const { file, values = {}, environment, readFile = () => undefined, columnsOf = () => undefined } = source;
+  const machine = new Machine(file, environment !== undefined);
+  const inputs = new Inputs(machine, values, environment);
+  const world = new JobWorld(inputs, readFile, columnsOf);
+  const { spark } = world;
+
+  const finished = withinLimits(machine, () => {
+    world.modules.runMain(source);
+    world.pipeline.declareQueries();
+  });
+  const queries = spark.queries.splice(0);
+  const blockers = [...machine.blockers, ...(queries.length === 0 ? machine.halts : [])];
+  const parameters = [...inputs.names];
+  if (finished && !machine.running) withinLimits(machine, () => exploreUncalled(world, source.text));
+
+  const distinct = new Map(blockers.map((blocker) => [JSON.stringify(blocker), blocker]));
+  return {
+    file,
+    queries,
+    dormant: spark.queries,
+    unwritten: spark.unwritten(),
+    parameters,
+    blockers: [...distinct.values()],
+  };
+}
+
+function withinLimits(machine: Machine, read: () => void): boolean {
+  try {
+    read();
+    return true;
+  } catch (error) {
+    if (!(error instanceof LimitReached)) throw error;
+    machine.block(error.span, error.message);
+    return false;
+  }
+}
+
+/** Reads the functions that nothing called, as in a library module, each as if it alone were called. */
+function exploreUncalled({ machine, uncalled, called, pipeline }: JobWorld, text: string): void {
+  const mentions = new Map<string, number>();
+  for (const [word] of text.matchAll(/\w+/g)) mentions.set(word, (mentions.get(word) ?? 0) + 1);
+  const isMentioned = ([node]: [Syntax, unknown]): number => Number((mentions.get(node.part('name').text) ?? 0) > 1);
+  // Callers go first, as they know more about the arguments. Most come after the functions that they call.
+  const candidates = [...uncalled].reverse().sort((a, b) => isMentioned(a) - isMentioned(b));
+  const condition = new Unknown({ template: '{the caller}', parameters: [], opaque: true });
+  for (const [arm, [node, explore]] of candidates.entries()) {
+    if (called.has(node)) continue;
+    machine.isolate(() => {
+      machine.branches = [{ id: -1, arm: arm + 2, condition, node }];
+      explore();
+      pipeline.declareQueries();
+    });
+  }
+}
