@@ -37,3 +37,9 @@ export function replaceInputs(expression: Bound, replace: (input: Bound & { kind
   if (expression.kind === 'literal') return expression;
   return { ...expression, args: expression.args.map((argument) => replaceInputs(argument, replace)) };
 }
+
+export type Call = Bound & { readonly kind: 'call' };
+
+export function literalOf(type: DataType, value: Value): Bound {
+  return { kind: 'literal', type, value, nullable: value === null };
+}

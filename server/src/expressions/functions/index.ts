@@ -1,0 +1,42 @@
+import type { Call } from '../bound';
+import type { Context, Definition, Family, Meaning } from '../definition';
+import { arithmetic } from './arithmetic';
+import { casts } from './casts';
+import { comparisons } from './comparisons';
+import { conditionals } from './conditionals';
+import { structs } from './structs';
+import { timeArithmetic } from './time-arithmetic';
+
+/** Every function, under the headings of docs/functions.md. */
+export const FAMILIES: Readonly<Record<string, readonly Family[]>> = {
+  'Comparisons and logic': [comparisons],
+  Conditionals: [conditionals],
+  Casts: [casts],
+  Numbers: [arithmetic],
+  'Dates and times': [timeArithmetic],
+  'Structs, arrays and maps': [structs],
+};
+
+interface Entry {
+  /** The first of the function's names, which is the one that a bound call carries. */
+  readonly name: string;
+  readonly definition: Definition;
+}
+
+const entries = new Map<string, Entry>();
+for (const family of Object.values(FAMILIES).flat()) {
+  for (const [key, definition] of Object.entries(family)) {
+    const names = key.split(' ');
+    for (const name of names) entries.set(name, { name: names[0]!, definition });
+  }
+}
+
+export function findFunction(name: string): Entry | undefined {
+  return entries.get(name);
+}
+
+export function meaningOf(call: Call, context: Context): Meaning {
+  const meaning = entries.get(call.name)?.definition.meaning;
+  if (!meaning) throw new Error(`${call.name} is not a bound function`);
+  return meaning(call, context);
+}
