@@ -28,6 +28,7 @@ export const limits = {
   stateFileBytes: 2047 * MiB,
   stateRecordBytes: 256 * MiB,
   statePartitions: 100_000,
+  historyKeys: 10_000,
   sortedStateRows: 1_000_000,
 
   // Runs

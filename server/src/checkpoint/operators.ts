@@ -95,8 +95,8 @@ function plainStores(source: OperatorSource, id: number, metadata: OperatorMetad
     const schema = surviving(source.onDamage, () => readPlainSchema(folder, file));
     if (!schema) return [{ ...storage, ...RAW, encoding: 'raw', prefixFields: 0 }];
 
-    // Spark before 3.3.1 recorded all of a dedup's input as its value, though it stored a single null.
-    const value = metadata?.name === 'dedupe' ? DEDUP_VALUES.dedupe : schema.value;
+    const isDedup = metadata ? metadata.name === 'dedupe' : !ownFolder && isOldDedup(schema, source);
+    const value = isDedup ? DEDUP_VALUES.dedupe : schema.value;
     const prefixFields = metadata?.stores[0]?.numColsPrefixKey ?? (isSession(schema) ? schema.key.length - 1 : 0);
     return [{ ...storage, key: schema.key, value, prefixFields: storage.provider === 'rocksdb' ? prefixFields : 0 }];
   });
@@ -160,6 +160,19 @@ function nameFromSchema([store]: readonly Store[]): string {
 
 function isSession(schema: StateSchema): boolean {
   return schema.key.at(-1)?.name === 'sessionStartTime' && schema.value.some(({ name }) => name === 'session_window');
+}
+
+/**
+ * Older versions of Spark recorded all of a dedup's input as its value, though they stored a single null.
+ * An aggregation's value repeats its key only in format 1, or if the key is named like a buffer.
+ */
+function isOldDedup({ key, value }: StateSchema, { settings }: OperatorSource): boolean {
+  return (
+    settings['spark.sql.streaming.aggregation.stateFormatVersion'] === '2' &&
+    settings['spark.sql.streaming.flatMapGroupsWithState.stateFormatVersion'] !== '1' &&
+    key.every((field) => value.some(({ name }) => name === field.name)) &&
+    key.some(({ name }) => !/^(avg|buf|count|first|last|max|min|n|sum|value)$/.test(name))
+  );
 }
 
 function readSchemas(folder: Folder, file: string): FamilySchema[] {

@@ -44,8 +44,14 @@ export class Records {
   }
 
   /** An empty run over the same bytes, to `keep` some of these records in. */
-  subset(): Records {
-    return new Records(this.bytes, this.count);
+  subset(capacity = this.count): Records {
+    return new Records(this.bytes, capacity);
+  }
+
+  filter(test: (i: number) => boolean): Records {
+    const kept = this.subset();
+    for (let i = 0; i < this.count; i++) if (test(i)) kept.keep(this, i);
+    return kept;
   }
 
   keep(from: Records, i: number): void {
@@ -72,6 +78,10 @@ export class Records {
     return this.places[i * FIELDS + 2]!;
   }
 
+  keySize(i: number): number {
+    return this.keyEnd(i) - this.keyStart(i);
+  }
+
   valueStart(i: number): number {
     return this.places[i * FIELDS + 3]!;
   }
@@ -90,7 +100,7 @@ export class Records {
 
   keyStartsWith(i: number, prefix: Uint8Array): boolean {
     const start = this.keyStart(i);
-    if (this.keyEnd(i) - start < prefix.length) return false;
+    if (this.keySize(i) < prefix.length) return false;
     // From the end, since all the keys of a store begin alike.
     for (let at = prefix.length - 1; at >= 0; at--) if (this.bytes[start + at] !== prefix[at]) return false;
     return true;
@@ -137,4 +147,22 @@ export class RecordsBuilder {
     this.records = new Records(this.data.bytes, records.count + 16);
     return records;
   }
+}
+
+export function compareBytes(
+  a: DataView,
+  aStart: number,
+  aEnd: number,
+  b: DataView,
+  bStart: number,
+  bEnd: number,
+): number {
+  const size = Math.min(aEnd - aStart, bEnd - bStart);
+  let at = 0;
+  while (at + 4 <= size && a.getInt32(aStart + at, true) === b.getInt32(bStart + at, true)) at += 4;
+  for (; at < size; at++) {
+    const difference = a.getUint8(aStart + at) - b.getUint8(bStart + at);
+    if (difference !== 0) return difference;
+  }
+  return aEnd - aStart - (bEnd - bStart);
 }

@@ -2,9 +2,13 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json';
 import { describeError, hasErrorCode, UsageError } from '../base/errors';
+import { addDoctorCommand } from './doctor';
+import { addStateCommand } from './state';
 import { printMessage } from './terminal';
 
 const program = new Command('streamlens').description(manifest.description).version(manifest.version).exitOverride();
+addStateCommand(program);
+addDoctorCommand(program);
 
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on('error', (error) => {

@@ -1,7 +1,9 @@
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-jsonrpc/node';
 import { dieWithParent } from './lifetime';
+import { serveState } from './state';
 
 dieWithParent();
 
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
+serveState(connection);
 connection.listen();

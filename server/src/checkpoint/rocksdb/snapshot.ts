@@ -1,7 +1,7 @@
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { corrupt, cut, unsupported } from '../damage';
 import type { Folder } from '../folder';
-import { DELETE, MERGE, PUT, type RecordKind, type Records, RecordsBuilder } from '../records';
+import { compareBytes, DELETE, MERGE, PUT, type RecordKind, type Records, RecordsBuilder } from '../records';
 import { Block } from './block';
 import { Table } from './table';
 import { readZipMetadata, type ZipMetadata } from './zip';
@@ -134,15 +134,4 @@ class Cursor {
 
 function compareCursors(a: Cursor, b: Cursor): number {
   return compareBytes(a.key.view, 0, a.keySize, b.key.view, 0, b.keySize) || b.sequence - a.sequence;
-}
-
-function compareBytes(a: DataView, aStart: number, aEnd: number, b: DataView, bStart: number, bEnd: number): number {
-  const size = Math.min(aEnd - aStart, bEnd - bStart);
-  let at = 0;
-  while (at + 4 <= size && a.getInt32(aStart + at, true) === b.getInt32(bStart + at, true)) at += 4;
-  for (; at < size; at++) {
-    const difference = a.getUint8(aStart + at) - b.getUint8(bStart + at);
-    if (difference !== 0) return difference;
-  }
-  return aEnd - aStart - (bEnd - bStart);
 }

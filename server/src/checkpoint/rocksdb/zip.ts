@@ -13,6 +13,7 @@ const METADATA = v.object({
   columnFamilyMapping: v.nullish(v.record(v.string(), v.number()), {}),
 });
 
+const MAX_DEFLATE_RATIO = 1032;
 const END_OF_DIRECTORY = Buffer.from('PK\x05\x06');
 
 /** What a RocksDB snapshot consists of. */
@@ -26,13 +27,9 @@ export interface ZipMetadata {
 
 /** Reads the zip's `metadata` alone. Sequence numbers order the entries, so RocksDB's manifest is not needed. */
 export function readZipMetadata(folder: Folder, file: string): ZipMetadata {
-  const bytes = folder.read(file);
-  if (!bytes.includes(END_OF_DIRECTORY)) throw cut(file);
-  const text = decoding(file, () => {
-    const entry = new AdmZip(bytes).getEntry('metadata');
-    if (!entry || entry.header.size > limits.stateRecordBytes) throw corrupt(file, 'it holds no metadata');
-    return entry.getData().toString();
-  });
+  const entry = entriesOf(folder, file).find(({ entryName }) => entryName === 'metadata');
+  if (!entry) throw corrupt(file, 'it holds no metadata');
+  const text = unpack(entry, file).toString();
   const metadata = parseJson(METADATA, versionedLines(text, file, 'RocksDB metadata', 1).lines[0] ?? '', file);
   const tables = metadata.sstFiles.map(({ dfsSstFileName: name, sizeBytes }) => {
     if (!/^[\w.-]+\.sst$/.test(name)) throw corrupt(file, `it lists "${name}", which is no SST file's name`);
@@ -43,4 +40,23 @@ export function readZipMetadata(folder: Folder, file: string): ZipMetadata {
     keys: metadata.numKeys < 0 ? undefined : metadata.numKeys + metadata.numInternalKeys,
     families: new Map(Object.entries(metadata.columnFamilyMapping)),
   };
+}
+
+/** Checks every entry against its checksum, since Spark needs those that are not read here too. */
+export function verifyZip(folder: Folder, file: string): void {
+  for (const entry of entriesOf(folder, file)) unpack(entry, file);
+}
+
+function entriesOf(folder: Folder, file: string): AdmZip.IZipEntry[] {
+  const bytes = folder.read(file);
+  if (!bytes.includes(END_OF_DIRECTORY)) throw cut(file);
+  return decoding(file, () => new AdmZip(bytes).getEntries());
+}
+
+function unpack(entry: AdmZip.IZipEntry, file: string): Buffer {
+  const { size, compressedSize } = entry.header;
+  if (size > Math.min(compressedSize * MAX_DEFLATE_RATIO, limits.stateRecordBytes)) {
+    throw corrupt(file, `an entry of ${compressedSize} bytes claims to hold ${size}`);
+  }
+  return decoding(file, () => entry.getData());
 }

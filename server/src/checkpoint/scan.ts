@@ -1,0 +1,124 @@
+import { KeyTable } from '../spark/key-table';
+import { chainOf, readSnapshot } from './chain';
+import { DamagedFile, type OnDamage } from './damage';
+import type { Folder } from './folder';
+import { readRecords } from './record-file';
+import { DELETE, MERGE, PUT, type Records, RecordsBuilder } from './records';
+import type { PartitionFiles, Version } from './state-files';
+
+/** Runs of records, of which any may be empty. It returns whether nothing is missing from them. */
+export type Scan = Generator<Records, boolean>;
+
+/**
+ * The live entries of a version whose keys start with `prefix`.
+ *
+ * Files are read newest first, so that the first record of a key is its last word. Entries therefore come before
+ * the partition has been read, and each one is right even if an older file turns out to be damaged.
+ */
+export function* scanPartition(
+  files: PartitionFiles,
+  version: Version,
+  prefix: Uint8Array | undefined,
+  onDamage: OnDamage,
+): Scan {
+  const { folder } = files.partition;
+  const resolver = new Resolver();
+  try {
+    for (const { snapshot, log } of chainOf(files, version)) {
+      if (snapshot && (yield* scanSnapshot(folder, snapshot, prefix, resolver, onDamage))) break;
+      if (!log) return false;
+      const runs: Records[] = [];
+      for (const run of readRecords(folder, log)) {
+        runs.push(withPrefix(run, prefix));
+        yield run.subset(0); // Lets the caller pause during a large file.
+      }
+      for (let run = runs.pop(); run; run = runs.pop()) yield* resolver.resolveLog(run);
+    }
+  } catch (error) {
+    if (!(error instanceof DamagedFile)) throw error;
+    onDamage(error);
+    return false;
+  }
+  yield resolver.remainingLists();
+  return true;
+}
+
+export function withPrefix(run: Records, prefix: Uint8Array | undefined): Records {
+  return prefix ? run.filter((i) => run.keyStartsWith(i, prefix)) : run;
+}
+
+/** After damage, the logs behind the snapshot can stand in for the rest of it. */
+function* scanSnapshot(
+  folder: Folder,
+  file: string,
+  prefix: Uint8Array | undefined,
+  resolver: Resolver,
+  onDamage: OnDamage,
+): Scan {
+  let runsGiven = 0;
+  try {
+    for (const run of readSnapshot(folder, file, prefix)) {
+      yield* resolver.resolveSnapshot(withPrefix(run, prefix));
+      runsGiven++;
+    }
+    return true;
+  } catch (error) {
+    if (!(error instanceof DamagedFile)) throw error;
+    onDamage(error);
+    // A snapshot's keys are not remembered as they pass, since normally nothing older is read.
+    const again = readSnapshot(folder, file, prefix);
+    for (; runsGiven > 0; runsGiven--) resolver.remember(again.next().value);
+    return false;
+  }
+}
+
+/** Tells, of records that arrive newest first, which are live. */
+class Resolver {
+  private readonly seen = new KeyTable();
+  /** By key id: the merge operands, newest first, of each list whose start has not been reached. */
+  private readonly openLists = new Map<number, Uint8Array[]>();
+  private readonly lists = new RecordsBuilder();
+
+  *resolveLog(run: Records): Generator<Records> {
+    const { seen, openLists } = this;
+    const live = run.subset();
+    for (let i = run.count - 1; i >= 0; i--) {
+      const known = seen.size;
+      const id = seen.add(run.view, run.keyStart(i), run.keySize(i));
+      if (seen.size === known) this.extendList(id, run, i);
+      else if (run.kind(i) === PUT) live.keep(run, i);
+      else if (run.kind(i) === MERGE) openLists.set(id, [run.value(i)]);
+    }
+    yield live;
+    if (this.lists.count > 0) yield this.lists.take();
+  }
+
+  *resolveSnapshot(run: Records): Generator<Records> {
+    const { seen } = this;
+    yield run.filter((i) => {
+      const id = seen.size === 0 ? -1 : seen.find(run.view, run.keyStart(i), run.keySize(i));
+      if (id >= 0) this.extendList(id, run, i);
+      return id < 0 && run.kind(i) === PUT;
+    });
+    if (this.lists.count > 0) yield this.lists.take();
+  }
+
+  remember(run: Records): void {
+    for (let i = 0; i < run.count; i++) this.seen.add(run.view, run.keyStart(i), run.keySize(i));
+  }
+
+  /** The lists that were only ever appended to. */
+  remainingLists(): Records {
+    for (const [id, operands] of this.openLists) this.lists.add(this.seen.key(id), operands.reverse());
+    return this.lists.take();
+  }
+
+  private extendList(id: number, run: Records, i: number): void {
+    const operands = this.openLists.size === 0 ? undefined : this.openLists.get(id);
+    if (!operands) return;
+    if (run.kind(i) !== DELETE) operands.push(run.value(i));
+    if (run.kind(i) === MERGE) return;
+    this.lists.add(run.key(i), operands.reverse());
+    this.openLists.delete(id);
+  }
+}

@@ -1,0 +1,72 @@
+import { countOf } from '../base/wording';
+import { type Batch, type Column, isValid, type ListColumn } from '../columnar/column';
+import type { Cell } from '../protocol/state';
+import type { StructType } from '../spark/types';
+import { textOf } from './print/text';
+import type { StateTable } from './table';
+
+const SUMMARY_LENGTH = 120;
+
+type CellOf = (row: number) => Cell;
+
+/** The cells of a row, one for each of the table's columns. */
+export function rowCells(table: StateTable, batch: Batch): (row: number) => Cell[] {
+  const cells = table.columns.map(({ group, of }) =>
+    table.decoder.isList && group === 'value' ? listCell(of(batch) as ListColumn) : cellOf(of(batch)),
+  );
+  return (row) => cells.map((cell) => cell(row));
+}
+
+export function cellOf(column: Column): CellOf {
+  const present = presentCell(column);
+  return (row) => (isValid(column.validity, row) ? present(row) : null);
+}
+
+/** A ListState can be long, so its elements are fetched when it is opened. */
+function listCell({ offsets }: ListColumn): CellOf {
+  return (row) => {
+    const length = offsets[row + 1]! - offsets[row]!;
+    return { summary: countOf(length, 'element'), length };
+  };
+}
+
+function presentCell(column: Column): CellOf {
+  if (column.layout === 'struct') {
+    const { fields } = column.type as StructType;
+    const cells = column.fields.map(cellOf);
+    return (row) =>
+      nested(
+        '{}',
+        cells.map((cell, index) => [fields[index]!.name, cell(row)]),
+      );
+  }
+  if (column.layout !== 'list') return textOf(column);
+
+  const { offsets, elements } = column;
+  const members = <T>(row: number, member: (element: number, index: number) => T): T[] =>
+    Array.from({ length: offsets[row + 1]! - offsets[row]! }, (_, index) => member(offsets[row]! + index, index));
+  if (column.type.kind === 'map' && elements.layout === 'struct') {
+    const [key, value] = [textOf(elements.fields[0]!), cellOf(elements.fields[1]!)];
+    return (row) =>
+      nested(
+        '{}',
+        members(row, (entry) => [key(entry), value(entry)]),
+      );
+  }
+  const cell = cellOf(elements);
+  return (row) =>
+    nested(
+      '[]',
+      members(row, (element, index) => [String(index), cell(element)]),
+    );
+}
+
+function nested(brackets: '{}' | '[]', children: [label: string, cell: Cell][]): Cell {
+  const parts = children.slice(0, SUMMARY_LENGTH / 2).map(([label, cell]) => {
+    const text = cell === null ? 'null' : typeof cell === 'string' ? cell : cell.summary;
+    return brackets === '[]' ? text : `${label}: ${text}`;
+  });
+  const text = parts.join(', ');
+  const short = text.length > SUMMARY_LENGTH ? `${text.slice(0, SUMMARY_LENGTH)}…` : text;
+  return { summary: brackets[0] + short + brackets[1], children };
+}

@@ -1,0 +1,96 @@
+import { limits } from '../base/limits';
+import { type Batch, selectedCount } from '../columnar/column';
+import { compact, rowRange } from '../columnar/gather';
+import type { Rows, Selection } from './select';
+import type { Task } from './task';
+
+/** A sort finds this many rows at first, and four times more whenever a page lies beyond them. */
+const FIRST_SORTED_ROWS = 2000;
+
+/** Gives pages of a selection. It holds the rows of one partition, read as far as pages have needed. */
+export class Pager {
+  /** By partition: how many rows it has, once it has been read to its end. */
+  private readonly counts: (number | undefined)[];
+  private held: { readonly part: number; readonly rows: HeldRows } | undefined;
+
+  constructor(readonly selection: Selection) {
+    this.counts = Array.from({ length: selection.partitions });
+  }
+
+  get total(): number | undefined {
+    return this.counts.includes(undefined) ? undefined : this.counts.reduce((sum, count) => sum! + count!, 0);
+  }
+
+  *count(): Task<number> {
+    for (let partition = 0; partition < this.counts.length; partition++) {
+      if (this.counts[partition] !== undefined) continue;
+      let count = 0;
+      for (const batch of this.selection.partitionRows(partition)) yield (count += batch ? selectedCount(batch) : 0);
+      this.counts[partition] = count;
+    }
+    return this.total!;
+  }
+
+  /** Fewer than `limit` rows means that the selection ends there, and that `total` is known. */
+  *page(offset: number, limit: number): Task<Batch[]> {
+    const end = offset + limit;
+    if (this.selection.isSorted) return yield* this.sortedPage(offset, end);
+    const page: Batch[] = [];
+    for (let partition = 0, first = 0; partition < this.counts.length && first < end; partition++) {
+      if (first + (this.counts[partition] ?? Number.POSITIVE_INFINITY) > offset && this.counts[partition] !== 0) {
+        const rows = this.hold(partition, () => this.selection.partitionRows(partition));
+        page.push(...(yield* rows.slice(offset - first, end - first)));
+        if (!rows.ended) break;
+        this.counts[partition] = rows.count;
+      }
+      first += this.counts[partition]!;
+    }
+    return page;
+  }
+
+  private *sortedPage(offset: number, end: number): Task<Batch[]> {
+    let size = this.held?.part ?? FIRST_SORTED_ROWS;
+    while (size < end) size = Math.max(end, Math.min(size * 4, limits.sortedStateRows));
+    const rows = this.hold(size, () => this.selection.rows(size));
+    const page = yield* rows.slice(offset, end);
+    if (rows.count < end) yield* this.count();
+    return page;
+  }
+
+  private hold(part: number, read: () => Rows): HeldRows {
+    if (this.held?.part !== part || this.held.rows.failed) this.held = { part, rows: new HeldRows(read()) };
+    return this.held.rows;
+  }
+}
+
+class HeldRows {
+  count = 0;
+  ended = false;
+  /** A generator that threw looks ended afterwards, and must not pass for that. */
+  failed = false;
+  private readonly batches: { readonly first: number; readonly batch: Batch }[] = [];
+
+  constructor(private readonly source: Rows) {}
+
+  *slice(start: number, end: number): Task<Batch[]> {
+    while (this.count < end && !this.ended) yield this.pull();
+    return this.batches
+      .filter(({ first, batch }) => first < end && first + batch.length > start)
+      .map(({ first, batch }) => ({
+        ...batch,
+        selection: rowRange(Math.max(start - first, 0), Math.min(end - first, batch.length)),
+      }));
+  }
+
+  private pull(): void {
+    if (this.failed) throw new Error('Reading the rows failed. Try again.');
+    this.failed = true;
+    const { done, value } = this.source.next();
+    this.failed = false;
+    this.ended = done === true;
+    if (!value) return;
+    const batch = compact(value);
+    this.batches.push({ first: this.count, batch });
+    this.count += batch.length;
+  }
+}

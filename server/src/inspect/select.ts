@@ -1,0 +1,115 @@
+import { UsageError } from '../base/errors';
+import { DamagedFile } from '../checkpoint/damage';
+import type { Records } from '../checkpoint/records';
+import { type Batch, selectedCount } from '../columnar/column';
+import { rowRange } from '../columnar/gather';
+import { difference } from './difference';
+import { history, type KeyChoice } from './history';
+import { compileOrder, type Order, sortRows } from './sort';
+import { compileFilter, type Filter } from './sql';
+import { AT, type Entries, type StateTable } from './table';
+
+export interface Query {
+  readonly batch: number;
+  /** Only what changed after this batch. */
+  readonly since?: number;
+  /** Every change to the keys that match, in place of the state of one batch. */
+  readonly history?: boolean;
+  readonly where?: string;
+  readonly sort?: { readonly column: string; readonly descending: boolean };
+}
+
+/** Batches of rows, laid out as `AT` says. `undefined` is a pause in work that has nothing to give yet. */
+export type Rows = Generator<Batch | undefined, void>;
+
+/** The rows of one store that a query asks for. Making it checks the query, and reads no state. */
+export class Selection {
+  private readonly filter: Filter | undefined;
+  private readonly order: Order | undefined;
+
+  constructor(
+    readonly table: StateTable,
+    readonly query: Query,
+    /** Whether rows carry their keys' raw bytes, by which the viewer asks for more. */
+    private readonly withRawKey = false,
+  ) {
+    const { batch, since, where, sort } = query;
+    if (since !== undefined && since > batch) {
+      throw new UsageError(`A difference runs forward, but batch ${since} is after batch ${batch}.`);
+    }
+    this.filter = where?.trim() ? compileFilter(table, where) : undefined;
+    this.order = sort && compileOrder(table, sort.column, sort.descending);
+    if (query.history && this.filter?.inputs.some((input) => input !== AT.key && input !== AT.partition)) {
+      throw new UsageError('A history follows keys, so its filter can name only the columns of the key.');
+    }
+  }
+
+  get partitions(): number {
+    return this.table.reader.operator.partitions;
+  }
+
+  get isSorted(): boolean {
+    return this.order !== undefined;
+  }
+
+  *rows(limit = Number.POSITIVE_INFINITY): Rows {
+    const all = this.unsortedRows();
+    yield* this.order ? sortRows(all, this.table.fields, this.order, limit) : firstRows(all, limit);
+  }
+
+  /** In an order that is the same at every pass. */
+  *partitionRows(partition: number): Rows {
+    const { table, filter, query } = this;
+    try {
+      for (const entries of this.entries(partition)) {
+        const batch = entries?.records.count ? table.decode(entries, this.withRawKey) : undefined;
+        const kept = batch && filter && !query.history ? filter.apply(batch) : batch;
+        yield kept && selectedCount(kept) > 0 ? kept : undefined;
+      }
+    } catch (error) {
+      if (!(error instanceof DamagedFile)) throw error;
+      table.reader.onDamage(error);
+    }
+  }
+
+  private *unsortedRows(): Rows {
+    for (let partition = 0; partition < this.partitions; partition++) yield* this.partitionRows(partition);
+  }
+
+  private *entries(partition: number): Generator<Entries | undefined> {
+    const { reader } = this.table;
+    const { batch, since } = this.query;
+    if (this.query.history) {
+      const events = history(reader, partition, this.matchingKeys(partition));
+      let step = events.next();
+      for (; !step.done; step = events.next()) yield;
+      yield* step.value.filter((event) => event.batch! <= batch && event.batch! > (since ?? -1));
+    } else if (since !== undefined) yield* difference(reader, partition, since, batch);
+    else for (const records of reader.entries(partition, batch)) yield { partition, records };
+  }
+
+  private matchingKeys(partition: number): KeyChoice {
+    const pick = (records: Records): Records => {
+      if (!this.filter || records.count === 0) return records;
+      const picked = records.subset();
+      for (const i of this.filter.apply(this.table.decodeKeys(partition, records)).selection) picked.keep(records, i);
+      return picked;
+    };
+    return { pick };
+  }
+}
+
+export function selectedRows(batch: Batch): Int32Array {
+  return batch.selection ?? rowRange(0, batch.length);
+}
+
+function* firstRows(rows: Rows, limit: number): Rows {
+  let left = limit;
+  if (left <= 0) return;
+  for (const batch of rows) {
+    const count = batch ? selectedCount(batch) : 0;
+    yield batch && count > left ? { ...batch, selection: selectedRows(batch).subarray(0, left) } : batch;
+    left -= count;
+    if (left <= 0) return;
+  }
+}
