@@ -32,5 +32,6 @@ export const limits = {
   sortedStateRows: 1_000_000,
 
   // Runs
+  staticTableBytes: 1024 * MiB,
   traceRows: 100_000,
 } as const;

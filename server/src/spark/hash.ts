@@ -11,7 +11,8 @@ export function hashRow(types: readonly DataType[], row: Row, seed = HASH_SEED):
 }
 
 export function partitionOf(hash: number, partitions: number): number {
-  const remainder = hash % partitions;
+  // Said in integers, or a remainder of -0 would make it a floating-point division.
+  const remainder = ((hash | 0) % (partitions | 0)) | 0;
   return (remainder + ((remainder >> 31) & partitions)) | 0;
 }
 
@@ -69,14 +70,14 @@ export function hashDouble(value: number, seed: number): number {
   return hashLong(scratch.getInt32(0, true), scratch.getInt32(4, true), seed);
 }
 
-function hashBytes(bytes: Uint8Array, seed: number): number {
+export function hashBytes(bytes: Uint8Array, seed: number, start = 0, end = bytes.length): number {
   let hash = seed;
-  let at = 0;
-  for (; at + 4 <= bytes.length; at += 4) {
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
     hash = mixWord(bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24), hash);
   }
-  for (; at < bytes.length; at++) hash = mixLeftoverByte(bytes[at]!, hash);
-  return finishHash(hash, bytes.length);
+  for (; at < end; at++) hash = mixLeftoverByte(bytes[at]!, hash);
+  return finishHash(hash, end - start);
 }
 
 export function mixWord(word: number, hash: number): number {

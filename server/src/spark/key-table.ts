@@ -1,4 +1,4 @@
-import { withRoom } from '../base/typed-arrays';
+import { copyBytes, withRoom } from '../base/typed-arrays';
 
 const PAGE_SHIFT = 17;
 const UNIT_MASK = (1 << PAGE_SHIFT) - 1;
@@ -7,9 +7,11 @@ const UNIT = 8;
 const LARGEST_PAGE = UNIT << PAGE_SHIFT;
 const SMALLEST_PAGE = 1024;
 const NONE = -1;
+const ENTRY_BYTES = 12;
+/** Moving keys to new slots is slow, so a table grows fourfold until it has this many. */
+const FAST_GROWTH_SLOTS = 1 << 22;
 
-/** The hash that a `KeyTable` expects with a key. */
-export function hashKey(view: DataView, start: number, length: number): number {
+function hashKey(view: DataView, start: number, length: number): number {
   const end = start + length;
   // Two independent chains keep the multiplier busy.
   let even = length;
@@ -23,7 +25,7 @@ export function hashKey(view: DataView, start: number, length: number): number {
   return scramble(scramble(even + Math.imul(odd, 0x85ebca6b)));
 }
 
-function scramble(word: number): number {
+export function scramble(word: number): number {
   const product = Math.imul(word, 0x9e3779b1);
   return product ^ (product >>> 15);
 }
@@ -31,14 +33,14 @@ function scramble(word: number): number {
 /**
  * A set of byte strings in typed arrays, which makes no object per key. It keeps its own copy of each.
  * A key has a small id, by which callers keep values in arrays of their own. The id and the memory
- * of a removed key are used again.
+ * of a removed key are used again. A caller that already has a good hash of every key may pass it.
  */
 export class KeyTable {
   size = 0;
   /** Every id is below it. */
   idLimit = 0;
   /** Open addressing with linear probing. A slot is a hash and then the id plus one, or two zeros. */
-  private slots = new Int32Array(32);
+  private slots = new Int32Array(128);
   /** For each id: its key's address, length and hash. A free id has the next free id, and a length of `NONE`. */
   private entries = new Int32Array(48);
   private freeId = NONE;
@@ -50,7 +52,7 @@ export class KeyTable {
   private readonly freePlaces: number[] = [];
 
   get byteLength(): number {
-    return this.slots.byteLength + this.entries.byteLength + this.pageBytes;
+    return this.slots.byteLength + this.idLimit * ENTRY_BYTES + this.pageBytes;
   }
 
   /** The key's id, or -1. */
@@ -155,17 +157,14 @@ export class KeyTable {
     if (id !== NONE) this.freeId = this.entries[id * 3]!;
     else {
       id = this.idLimit++;
-      if (id * 3 === this.entries.length) this.entries = withRoom(this.entries, id * 6);
+      if (id * 3 === this.entries.length) this.entries = withRoom(this.entries, id * 3 + 3);
     }
     const { entries } = this;
-    entries[id * 3] = this.allocate(unitsOf(length));
+    const address = this.allocate(unitsOf(length));
+    entries[id * 3] = address;
     entries[id * 3 + 1] = length;
     entries[id * 3 + 2] = hash;
-    const page = this.keyView(id);
-    const own = this.keyStart(id);
-    let at = 0;
-    for (; at + 4 <= length; at += 4) page.setInt32(own + at, view.getInt32(start + at, true), true);
-    for (; at < length; at++) page.setUint8(own + at, view.getUint8(start + at));
+    copyBytes(view, start, start + length, this.pages[address >> PAGE_SHIFT]!, (address & UNIT_MASK) * UNIT);
     return id;
   }
 
@@ -193,7 +192,7 @@ export class KeyTable {
 
   private growSlots(): void {
     const old = this.slots;
-    const slots = new Int32Array(old.length * 2);
+    const slots = new Int32Array(old.length * (old.length < FAST_GROWTH_SLOTS * 2 ? 4 : 2));
     const mask = slots.length - 2;
     for (let from = 0; from < old.length; from += 2) {
       if (old[from + 1] === 0) continue;

@@ -6,7 +6,12 @@ import type { Row } from '../../spark/values';
 
 /** Runs the micro-batches of one query, one after another. It writes data and state files, and no log. */
 export interface Engine {
-  /** When it resolves, every file that it wrote is on disk for good. After a rejection, only `close` may be called. */
+  /** Reads the state that this batch starts from, and writes nothing. `runBatch` does so itself if need be. */
+  load(batchId: number, files: BatchRequest['files']): Promise<void>;
+  /**
+   * When it resolves, every file that it wrote is on disk for good. After a rejection, only `close` may be called.
+   * `onRowsRead` is given the batch's running total.
+   */
   runBatch(request: BatchRequest, signal?: AbortSignal, onRowsRead?: (rows: number) => void): Promise<BatchResult>;
   /** To be called once a batch's commit is written: takes the snapshots that are due, and purges old state. */
   maintain(committedBatchId: number): Promise<void>;
@@ -24,7 +29,7 @@ export interface EnginePlan {
   readonly semantics: Semantics;
   /** Turns vectorization off. */
   readonly rowPath: boolean;
-  /** How many rows that reach a dedup are traced in the whole run. Zero turns the trace off. */
+  /** How many rows of each outcome are traced in the whole run. Zero turns the trace off. */
   readonly traceRows: number;
   /** Left out, it follows the machine's cores and the size of the input. */
   readonly threads?: number;

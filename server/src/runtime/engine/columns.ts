@@ -1,0 +1,71 @@
+import type { BytesColumn, FixedColumn, ListColumn, StructColumn } from '../../columnar/column';
+import { allocateValues, allValid, type Batch, type Column, isValid, setNull } from '../../columnar/column';
+import { gather } from '../../columnar/gather';
+import { columnOf } from '../../columnar/rows';
+import type { DataType } from '../../spark/types';
+import type { Value } from '../../spark/values';
+import { selectedRows } from './selection';
+import { sum } from './stream';
+
+export function constantColumn(type: DataType, value: Value, length: number): Column {
+  return gather(columnOf(type, [value]), new Int32Array(length));
+}
+
+/** The selected rows of all the batches, as one. */
+export function concatenateBatches(types: readonly DataType[], batches: readonly Batch[]): Batch {
+  // Gathering leaves each column's offsets starting at zero, and its buffers no longer than it needs.
+  const parts = batches.map((batch) => batch.columns.map((column) => gather(column, selectedRows(batch))));
+  const columns = types.map((type, at) => concatenate([columnOf(type, []), ...parts.map((part) => part[at]!)]));
+  return { length: sum(batches, (batch) => selectedRows(batch).length), columns, selection: null };
+}
+
+function concatenate(parts: readonly Column[]): Column {
+  const first = parts[0]!;
+  const length = sum(parts, (part) => part.length);
+  const base = { type: first.type, length, validity: joinValidity(parts, length) };
+  switch (first.layout) {
+    case 'fixed': {
+      const values = allocateValues(first.type, length);
+      let at = 0;
+      for (const part of parts as FixedColumn[]) {
+        values.set(part.values, at);
+        at += part.values.length;
+      }
+      return { ...base, layout: 'fixed', values };
+    }
+    case 'bytes': {
+      const bytes = Buffer.concat((parts as BytesColumn[]).map((part) => part.bytes));
+      return { ...base, layout: 'bytes', offsets: joinOffsets(parts as BytesColumn[], length), bytes };
+    }
+    case 'list': {
+      const elements = concatenate((parts as ListColumn[]).map((part) => part.elements));
+      return { ...base, layout: 'list', offsets: joinOffsets(parts as ListColumn[], length), elements };
+    }
+    case 'struct': {
+      const fields = first.fields.map((_, at) =>
+        concatenate((parts as StructColumn[]).map((part) => part.fields[at]!)),
+      );
+      return { ...base, layout: 'struct', fields };
+    }
+  }
+}
+
+function joinValidity(parts: readonly Column[], length: number): Uint8Array | null {
+  if (parts.every((part) => !part.validity)) return null;
+  const validity = allValid(length);
+  let at = 0;
+  for (const part of parts) {
+    for (let row = 0; row < part.length; row++, at++) if (!isValid(part.validity, row)) setNull(validity, at);
+  }
+  return validity;
+}
+
+function joinOffsets(parts: readonly (BytesColumn | ListColumn)[], length: number): Int32Array {
+  const offsets = new Int32Array(length + 1);
+  let at = 0;
+  for (const part of parts) {
+    const base = offsets[at]!;
+    for (let row = 1; row <= part.length; row++) offsets[++at] = base + part.offsets[row]!;
+  }
+  return offsets;
+}

@@ -1,0 +1,53 @@
+import { withRoom } from '../../../base/typed-arrays';
+import { partitionOf } from '../../../spark/hash';
+import { KeyBatch, sharedInts } from './key-batch';
+import { tableHash } from './table-hash';
+
+/**
+ * One chunk's question to the owners of a dedup's shards, and their answer. It lies in shared memory:
+ * the asking thread fills it, each owner answers for its own keys, and only then is it read or used again.
+ */
+export class Lookup {
+  readonly keys = new KeyBatch();
+  /** Each key's event time as two words, for `dropDuplicatesWithinWatermark`. */
+  times = sharedInts(0);
+  /** The keys' numbers by shard, ascending within each. Shard `s` has those from `bounds[s]` up to `bounds[s + 1]`. */
+  order = sharedInts(0);
+  readonly bounds: Int32Array;
+  /** The answer: 1 for a key that was new, and otherwise 0. */
+  isNew = new Uint8Array(new SharedArrayBuffer(0));
+  /** For a chunk that is traced: the watermark that evicts each key. */
+  expiries: Float64Array | undefined;
+
+  constructor(shards: number) {
+    this.bounds = sharedInts(shards + 1);
+  }
+}
+
+let scratch = new Int32Array(0);
+
+/** For keys just encoded: sorts them by shard, turns each hash into its `tableHash`, and makes room for the rest. */
+export function prepareLookup(lookup: Lookup, traced: boolean): void {
+  const { count, hashes, view, offsets } = lookup.keys;
+  if (count > lookup.order.length) {
+    lookup.order = sharedInts(hashes.length);
+    lookup.times = sharedInts(hashes.length * 2);
+    lookup.isNew = new Uint8Array(new SharedArrayBuffer(hashes.length));
+  }
+  lookup.expiries = traced ? new Float64Array(new SharedArrayBuffer(count * 8)) : undefined;
+  const shardCount = lookup.bounds.length - 1;
+  const shards = (scratch = withRoom(scratch, count));
+  for (let key = 0; key < count; key++) {
+    shards[key] = partitionOf(hashes[key]!, shardCount);
+    hashes[key] = tableHash(hashes[key]!, view, offsets[key]!);
+  }
+  groupByNumber(shards, count, lookup.order, lookup.bounds);
+}
+
+/** A stable counting sort: group `g` gets the positions `order[bounds[g]]` up to `order[bounds[g + 1]]`. */
+export function groupByNumber(groups: Int32Array, count: number, order: Int32Array, bounds: Int32Array): void {
+  bounds.fill(0);
+  for (let i = 0; i < count; i++) bounds[groups[i]!]!++;
+  for (let group = 1; group < bounds.length; group++) bounds[group]! += bounds[group - 1]!;
+  for (let i = count - 1; i >= 0; i--) order[--bounds[groups[i]!]!] = i;
+}

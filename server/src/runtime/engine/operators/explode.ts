@@ -1,0 +1,75 @@
+import { type Batch, type Column, isValid, type ListColumn, type StructColumn } from '../../../columnar/column';
+import { gather } from '../../../columnar/gather';
+import type { Context } from '../../../expressions/evaluate';
+import { compileRow } from '../../../expressions/evaluate';
+import { compileVector } from '../../../expressions/vector';
+import { BATCH_ROWS } from '../../../formats/format';
+import type { ExplodeStep } from '../../../planner/operator';
+import { INTEGER } from '../../../spark/types';
+import type { Row } from '../../../spark/values';
+import { firstNumbers, selectedRows } from '../selection';
+import { type ChunkOperator, inChunks } from '../stream';
+
+export function explode(step: ExplodeStep, context: Context): ChunkOperator {
+  return {
+    vectorized() {
+      const kernel = compileVector(step.collection, context);
+      return (batch) => explodeBatch(step, batch, kernel(batch) as ListColumn);
+    },
+    row() {
+      const evaluate = compileRow(step.collection, context);
+      return (rows) => inChunks(rows, (row) => explodeRow(step, row, (evaluate(row) ?? []) as Row));
+    },
+  };
+}
+
+function explodeRow({ collection, outer, withPosition }: ExplodeStep, row: Row, members: Row): Row[] {
+  const isMap = collection.type.kind === 'map';
+  const extend = (position: number | null, values: Row): Row => [
+    ...row,
+    ...(withPosition ? [position] : []),
+    ...values,
+  ];
+  if (members.length === 0) return outer ? [extend(null, isMap ? [null, null] : [null])] : [];
+  return members.map((member, position) => extend(position, isMap ? (member as Row) : [member]));
+}
+
+function* explodeBatch(step: ExplodeStep, batch: Batch, lists: ListColumn): Iterable<Batch> {
+  const { offsets, validity } = lists;
+  const rows = selectedRows(batch);
+  const sizeOf = (row: number): number => (isValid(validity, row) ? offsets[row + 1]! - offsets[row]! : 0);
+  const leastRows = Number(step.outer);
+  for (let first = 0, end = 0; first < rows.length; first = end) {
+    let length = 0;
+    let longest = 0;
+    for (; end < rows.length && length < BATCH_ROWS; end++) {
+      length += Math.max(sizeOf(rows[end]!), leastRows);
+      longest = Math.max(longest, sizeOf(rows[end]!));
+    }
+    // A row that stands for an empty list keeps -1, which gathers a null.
+    const parents = new Int32Array(length);
+    const positions = new Int32Array(length).fill(-1);
+    const members = new Int32Array(length).fill(-1);
+    for (let i = first, to = 0; i < end; i++) {
+      const row = rows[i]!;
+      const size = sizeOf(row);
+      if (size < leastRows) parents[to++] = row;
+      for (let position = 0; position < size; position++, to++) {
+        parents[to] = row;
+        positions[to] = position;
+        members[to] = offsets[row]! + position;
+      }
+    }
+    const elements = lists.type.kind === 'map' ? (lists.elements as StructColumn).fields : [lists.elements];
+    const columns = [
+      ...batch.columns.map((column) => gather(column, parents)),
+      ...(step.withPosition ? [gather(countingColumn(longest), positions)] : []),
+      ...elements.map((column) => gather(column, members)),
+    ];
+    yield { length, columns, selection: null };
+  }
+}
+
+function countingColumn(length: number): Column {
+  return { layout: 'fixed', type: INTEGER, length, validity: null, values: firstNumbers(length) };
+}

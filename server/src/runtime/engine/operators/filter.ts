@@ -1,0 +1,19 @@
+import type { Bound } from '../../../expressions/bound';
+import type { Context } from '../../../expressions/evaluate';
+import { compileRow } from '../../../expressions/evaluate';
+import { compileVector } from '../../../expressions/vector';
+import { rowsWhere, select, selectedRows } from '../selection';
+import type { ChunkOperator } from '../stream';
+
+export function filter(condition: Bound, context: Context): ChunkOperator {
+  return {
+    vectorized() {
+      const kernel = compileVector(condition, context);
+      return (batch) => [select(batch, rowsWhere(kernel(batch), selectedRows(batch)))];
+    },
+    row() {
+      const evaluate = compileRow(condition, context);
+      return (rows) => [rows.filter((row) => evaluate(row) === true)];
+    },
+  };
+}

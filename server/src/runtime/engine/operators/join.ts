@@ -1,0 +1,26 @@
+import type { Bound } from '../../../expressions/bound';
+import type { JoinStep } from '../../../planner/operator';
+
+/** A join as both paths see it: the stream probes a table that was built from the static side. */
+export interface JoinRules {
+  readonly probeKeys: readonly Bound[];
+  readonly buildKeys: readonly Bound[];
+  readonly condition: Bound | undefined;
+  /** What a probing row gives for its matches: a row for each, itself once, or nothing. */
+  readonly matched: 'pairs' | 'itself' | 'nothing';
+  readonly keepsUnmatched: boolean;
+  /** The left side's columns, then the right side's. */
+  arrange<Item>(probe: readonly Item[], build: readonly Item[]): Item[];
+}
+
+export function joinRules({ joinType, build, leftKeys, rightKeys, condition }: JoinStep): JoinRules {
+  const buildsLeft = build === 'left';
+  return {
+    probeKeys: buildsLeft ? rightKeys : leftKeys,
+    buildKeys: buildsLeft ? leftKeys : rightKeys,
+    condition,
+    matched: joinType === 'semi' ? 'itself' : joinType === 'anti' ? 'nothing' : 'pairs',
+    keepsUnmatched: joinType === 'left' || joinType === 'right' || joinType === 'anti',
+    arrange: (probe, built) => (buildsLeft ? [...built, ...probe] : [...probe, ...built]),
+  };
+}

@@ -1,0 +1,18 @@
+import type { Bound } from '../../../expressions/bound';
+import type { Context } from '../../../expressions/evaluate';
+import { compileRow } from '../../../expressions/evaluate';
+import { compileVector } from '../../../expressions/vector';
+import type { ChunkOperator } from '../stream';
+
+export function project(columns: readonly Bound[], context: Context): ChunkOperator {
+  return {
+    vectorized() {
+      const kernels = columns.map((column) => compileVector(column, context));
+      return (batch) => [{ ...batch, columns: kernels.map((kernel) => kernel(batch)) }];
+    },
+    row() {
+      const functions = columns.map((column) => compileRow(column, context));
+      return (rows) => [rows.map((row) => functions.map((evaluate) => evaluate(row)))];
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import { type Batch, type Column, type FixedColumn, isValid } from '../../../columnar/column';
+import { batchToRows, columnOf } from '../../../columnar/rows';
+import { type Bound, flattenBound } from '../../../expressions/bound';
+import type { Context } from '../../../expressions/evaluate';
+import { compileRow } from '../../../expressions/evaluate';
+import { compileVector, missingKernel } from '../../../expressions/vector';
+import type { ReadBatch } from '../../../formats/format';
+import type { ScanStep } from '../../../planner/operator';
+import { BOOLEAN } from '../../../spark/types';
+import type { InputFile } from '../contract';
+import { select, selectedRows } from '../selection';
+
+/** The conditions that Spark hands to a reader. What they drop does not count in `numInputRows`. */
+export interface PushedFilters {
+  /** By the values of its partition folders. */
+  wantsFile(file: InputFile): boolean;
+  apply(batch: ReadBatch): Batch;
+}
+
+export function pushedFilters(step: ScanStep, partitionColumns: number, context: Context): PushedFilters {
+  const firstFolder = step.schema.length - partitionColumns;
+  const isOnFolders = (filter: Bound): boolean => inputsOf(filter).every((at) => step.columns[at]! >= firstFolder);
+  const folderTests = step.pushedFilters.filter(isOnFolders).map((filter) => compileRow(filter, context));
+  const recordTests = step.pushedFilters
+    .filter((filter) => !isOnFolders(filter))
+    .map((filter) => ({ inputs: inputsOf(filter), evaluate: compileCondition(filter, context) }));
+  return {
+    wantsFile({ partitionValues }) {
+      const row = step.columns.map((at) => partitionValues[at - firstFolder] ?? null);
+      return folderTests.every((test) => test(row) === true);
+    },
+    apply: (read) =>
+      recordTests.reduce<Batch>((batch, { inputs, evaluate }) => {
+        const parsed = inputs.flatMap((at) => read.parsed?.[at] ?? []);
+        return select(batch, notRefused(evaluate(batch) as FixedColumn, selectedRows(batch), parsed));
+      }, read),
+  };
+}
+
+/** Spark tests a record as its fields are parsed, so one that lacks a field, or has a bad one, is let through. */
+function notRefused({ values, validity }: FixedColumn, rows: Int32Array, parsed: readonly Uint8Array[]): Int32Array {
+  const kept = new Int32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]!;
+    let passes = values[row] !== 0 && isValid(validity, row);
+    for (let field = 0; field < parsed.length && !passes; field++) passes = !isValid(parsed[field]!, row);
+    if (passes) kept[count++] = row;
+  }
+  return kept.subarray(0, count);
+}
+
+function compileCondition(filter: Bound, context: Context): (batch: Batch) => Column {
+  if (!missingKernel(filter)) return compileVector(filter, context);
+  const evaluate = compileRow(filter, context);
+  return (batch) => columnOf(BOOLEAN, batchToRows({ ...batch, selection: null }).map(evaluate));
+}
+
+function inputsOf(filter: Bound): number[] {
+  return flattenBound(filter).flatMap((part) => (part.kind === 'input' ? [part.index] : []));
+}

@@ -1,0 +1,175 @@
+import { UserError } from '../../base/errors';
+import type { Context } from '../../expressions/evaluate';
+import type { DedupStep, JoinStep } from '../../planner/operator';
+import type { PlannedOperator } from './choose-paths';
+import type { BatchRequest } from './contract';
+import type { Lookup } from './keys/lookup';
+import { dedup } from './operators/dedup';
+import { type DedupPath, normalizeKeys, rowDedup, vectorizedDedup } from './operators/dedup-paths';
+import { explode } from './operators/explode';
+import { filter } from './operators/filter';
+import { MicroBatch } from './operators/micro-batch';
+import { project } from './operators/project';
+import { scan, type Task } from './operators/scan';
+import { concatenate, interleave } from './operators/union';
+import { mergeEventTimes, watermark } from './operators/watermark';
+import type { Program } from './program';
+import { Shard, StoredShard } from './state/shard';
+import type { StateStore } from './state/store';
+import { applyOperator, type Chunk, mapChunks, onPath, type Stream, type Transform, typesOf } from './stream';
+import { countInto, noteMalformed, type Tally } from './tally';
+import { Exchange, ownedShards, type Seat } from './threads/exchange';
+import { DedupTrace, type TraceRoom } from './trace';
+
+/** What a pipeline needs of the thread and the batch that it runs in. */
+export interface Surroundings {
+  readonly program: Program;
+  readonly request: BatchRequest;
+  readonly context: Context;
+  readonly seat: Seat;
+  readonly store: StateStore;
+  readonly tally: Tally;
+  readonly traceRoom: TraceRoom;
+  /** For each dedup, its lookups that are not in use. */
+  readonly spareLookups: Map<DedupStep, Lookup[]>;
+  /** `scan` is a position in `Program.scans`. */
+  tasksOf(scan: number): readonly Task[];
+  claimTask(scan: number): number;
+  onRowsRead(count: number): void;
+  /** The join with its static side loaded. */
+  joinOf(operator: PlannedOperator, step: JoinStep): Transform<Chunk>;
+}
+
+/** A dedup's exchange, and the partitions of its state that this thread must commit. */
+export interface Shuffle {
+  readonly exchange: Exchange;
+  readonly stored: readonly StoredShard[];
+}
+
+/** Turns operators into streams, for one thread and one batch. Tasks are numbered from the leftmost leaf on. */
+export class Pipeline {
+  readonly shuffles: Shuffle[] = [];
+  private nextTask = 0;
+  private write?: { readonly index: number; readonly batch: MicroBatch; readonly tasks: number };
+
+  constructor(private readonly around: Surroundings) {}
+
+  /** The stream of each output. Any after those only makes sure that the query runs. */
+  outputStreams(): Stream[] {
+    const { root, outputs } = this.around.program;
+    const rows = this.streamOf(root);
+    if (outputs.length === 1 && !outputs[0]!.root) return [rows];
+    const batch = new MicroBatch(rows);
+    const tasks = this.nextTask;
+    const streams = outputs.map((output, index) => {
+      this.write = { index, batch, tasks };
+      return output.root ? this.streamOf(output.root) : batch.read(index, 0);
+    });
+    return batch.hasReaders ? streams : [...streams, rows];
+  }
+
+  /** `isOrdered` says that a dedup lies above, for which the order of the rows matters. */
+  streamOf(operator: PlannedOperator, isOrdered = false): Stream {
+    const { step, path, children } = operator;
+    const { context, tally } = this.around;
+    const input = (child = children[0]!): Stream => this.streamOf(child, isOrdered);
+    const converted = (rows: Stream): Stream =>
+      mapChunks(rows, (chunk) => [onPath(chunk, path, typesOf(operator.output))]);
+    switch (step.kind) {
+      case 'scan':
+        return converted(this.scanOf(operator));
+      case 'microBatch':
+        return converted(this.microBatchOf(operator));
+      case 'pass':
+        return children[0]!.path === path ? input() : converted(input());
+      case 'project':
+        return applyOperator(input(), project(step.columns, context), path);
+      case 'filter':
+        return applyOperator(input(), filter(step.condition, context), path);
+      case 'explode':
+        return applyOperator(input(), explode(step, context), path);
+      case 'watermark': {
+        const { eventTimes } = tally;
+        const observe = watermark(step.column, (times) => {
+          eventTimes[step.id] = mergeEventTimes(eventTimes[step.id], times);
+        });
+        return applyOperator(input(), observe, path);
+      }
+      case 'union':
+        // Readers of one micro-batch move together if they can, so that it need not be held for the later ones.
+        return (this.write && !isOrdered ? interleave : concatenate)(children.map((child) => input(child)));
+      case 'join':
+        return mapChunks(input(children[step.build === 'left' ? 1 : 0]), this.around.joinOf(operator, step));
+      case 'dedup':
+        return this.dedupOf(operator, step);
+      case 'unsupported':
+        throw new UserError(step.reason, operator.span);
+    }
+  }
+
+  private scanOf(operator: PlannedOperator): Stream {
+    const { around } = this;
+    const { program, tally } = around;
+    const index = program.scans.findIndex((planned) => planned.operator === operator);
+    const { step, reader } = program.scans[index]!;
+    const tasks = around.tasksOf(index);
+    const job = { step, reader, tasks, source: program.plan.sources[step.source]!, batchId: around.request.batchId };
+    return scan(
+      {
+        ...job,
+        firstTask: this.numberTasks(tasks.length),
+        claim: () => around.claimTask(index),
+        onMalformed: (record, task) => noteMalformed(tally, record, task),
+        onRows(count) {
+          if (!step.streaming) return;
+          countInto(tally.inputRows, step.source, count);
+          around.onRowsRead(count);
+        },
+      },
+      around.context,
+    );
+  }
+
+  private microBatchOf(operator: PlannedOperator): Stream {
+    if (!this.write) throw new UserError("A batch that is joined with itself isn't run yet.", operator.span);
+    return this.write.batch.read(this.write.index, this.numberTasks(this.write.tasks));
+  }
+
+  private dedupOf(operator: PlannedOperator, step: DedupStep): Stream {
+    const { program, request, seat, store, tally, traceRoom, spareLookups } = this.around;
+    const { state } = program.plan;
+    const { operatorId } = step;
+    const first = this.nextTask;
+    const input = this.streamOf(operator.children[0]!, true);
+    const types = typesOf(operator.children[0]!.output);
+    const isStateful = operatorId !== undefined;
+    const keys = isStateful ? state.keyOrders[operatorId]! : step.keys;
+
+    const shardCount = isStateful ? state.partitions : seat.count;
+    const openShard = (number: number): Shard =>
+      isStateful ? new StoredShard(store.open(operatorId, number, request.batchId), state.provider) : new Shard();
+    const shards = new Map(ownedShards(seat, shardCount).map((number) => [number, openShard(number)]));
+    if (!spareLookups.has(step)) spareLookups.set(step, []);
+    const tasks = { first, end: this.nextTask };
+    const exchange = new Exchange(this.shuffles.length, seat, tasks, shardCount, shards, spareLookups.get(step)!);
+    this.shuffles.push({ exchange, stored: [...shards.values()].filter((shard) => shard instanceof StoredShard) });
+
+    const path: DedupPath<Chunk> = (operator.path === 'row' ? rowDedup : vectorizedDedup)({
+      keys,
+      keyTypes: keys.map((key) => types[key]!),
+      timeColumn: isStateful ? step.eventTime?.column : undefined,
+      storesTime: isStateful && step.withinWatermark,
+      lateWatermarkMs: request.lateWatermarkMs,
+    });
+    if (!isStateful) return dedup(applyOperator(input, normalizeKeys(step), operator.path), { path, exchange });
+    const isTraced = traceRoom.some((rows) => rows > 0);
+    const trace = isTraced ? new DedupTrace(operatorId, types, traceRoom, tally.traced) : undefined;
+    return dedup(input, { path, exchange, trace, onLate: (rows) => countInto(tally.lateRows, operatorId, rows) });
+  }
+
+  /** Returns the first of so many new task numbers. */
+  private numberTasks(count: number): number {
+    this.nextTask += count;
+    return this.nextTask - count;
+  }
+}

@@ -1,0 +1,56 @@
+import { type Batch, type Column, type FixedColumn, isValid } from '../../columnar/column';
+import { gather, rowRange } from '../../columnar/gather';
+import { rowsToBatch } from '../../columnar/rows';
+import type { DataType } from '../../spark/types';
+import type { Chunk } from './stream';
+
+let numbers = rowRange(0, 0);
+
+/** The numbers from zero up to `count`. The caller must not change them. */
+export function firstNumbers(count: number): Int32Array {
+  if (numbers.length < count) numbers = rowRange(0, count);
+  return numbers.subarray(0, count);
+}
+
+export function selectedRows(batch: Batch): Int32Array {
+  return batch.selection ?? firstNumbers(batch.length);
+}
+
+/** The row numbers at these ascending positions among the selected rows. */
+export function rowsAt({ selection }: Batch, positions: Int32Array): Int32Array {
+  if (!selection) return positions;
+  if (positions.length === selection.length) return selection;
+  const rows = new Int32Array(positions.length);
+  for (let i = 0; i < rows.length; i++) rows[i] = selection[positions[i]!]!;
+  return rows;
+}
+
+/** The batch with these rows selected, which must be some of those that are selected now. */
+export function select(batch: Batch, rows: Int32Array): Batch {
+  return { length: batch.length, columns: batch.columns, selection: rows.length === batch.length ? null : rows };
+}
+
+/** Those of the rows at which a boolean column is true. */
+export function rowsWhere(condition: Column, rows: Int32Array): Int32Array {
+  const { values, validity } = condition as FixedColumn;
+  const kept = new Int32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]!;
+    kept[count] = row;
+    count += Number(values[row] !== 0) & Number(isValid(validity, row));
+  }
+  return kept.subarray(0, count);
+}
+
+/** A copy of the rows at these positions of a chunk, which shares no large buffer and so is cheap to post. */
+export function copyRows(chunk: Chunk, positions: Int32Array, types: readonly DataType[]): Batch {
+  if (Array.isArray(chunk)) {
+    return rowsToBatch(
+      types,
+      Array.from(positions, (position) => chunk[position]!),
+    );
+  }
+  const rows = rowsAt(chunk, positions);
+  return { length: rows.length, columns: chunk.columns.map((column) => gather(column, rows)), selection: null };
+}

@@ -1,0 +1,49 @@
+import type { Context } from '../../../expressions/evaluate';
+import type { PlannedOutput } from '../program';
+import { copyRows, firstNumbers } from '../selection';
+import { awaitedLater } from '../settle';
+import { asBatch, BUSY, type Piece, rowCount, type Stream, typesOf } from '../stream';
+import type { OutputTally } from '../tally';
+import { TableWriter } from './table-writer';
+
+/** One thread's part of one output of a batch: it counts the rows, keeps the first, and writes any files. */
+export class Sink {
+  private rowCount = 0;
+  private readonly preview: OutputTally['preview'][number][] = [];
+  private readonly table: TableWriter | undefined;
+  /** Set when the last row has come. It settles once the files are durable. */
+  result: Promise<OutputTally> | undefined;
+
+  constructor(
+    private readonly output: PlannedOutput,
+    thread: number,
+    context: Context,
+  ) {
+    const { files, writer, schema } = output;
+    this.table = files && writer && new TableWriter(files, writer, schema, thread, context);
+  }
+
+  /** Takes in the rows, and yields only pauses. */
+  *drain(input: Stream): Stream {
+    for (const event of input) {
+      if (event.kind === 'rows') this.take(event);
+      yield event.kind === 'blocked' ? event : BUSY;
+    }
+    const { rowCount, preview } = this;
+    const written = this.table?.commit() ?? Promise.resolve([]);
+    this.result = awaitedLater(written.then((files) => ({ rowCount, preview, files })));
+  }
+
+  async abort(): Promise<void> {
+    await this.result?.catch(() => {});
+    await this.table?.abort();
+  }
+
+  private take({ task, rows }: Piece): void {
+    const types = typesOf(this.output.schema);
+    const wanted = Math.min(this.output.previewRows - this.rowCount, rowCount(rows));
+    if (wanted > 0) this.preview.push({ task, rows: copyRows(rows, firstNumbers(wanted), types) });
+    this.rowCount += rowCount(rows);
+    this.table?.write(asBatch(rows, types));
+  }
+}

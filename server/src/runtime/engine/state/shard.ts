@@ -1,0 +1,109 @@
+import type { StateMetrics, StateSettings } from '../contract';
+import { highWord, lowWord } from '../event-time';
+import type { Lookup } from '../keys/lookup';
+import { LiveKeys } from './live-keys';
+import { RecordWriter } from './record-writer';
+import type { StateHandle } from './store';
+
+/** How many keys have their slots fetched together. They must still be in the cache when their turn comes. */
+const GROUP = 256;
+const groupHashes = new Int32Array(GROUP);
+const newIds = new Int32Array(GROUP);
+const newKeys = new Int32Array(GROUP);
+
+/** The part of a dedup that runs where the keys are, for both paths. This one forgets them after the batch. */
+export class Shard {
+  protected duplicates = 0;
+
+  constructor(protected readonly keys = new LiveKeys({ by: 'nothing' })) {}
+
+  /** The multi-get. New keys go in as it proceeds, so that it also finds the duplicates within the chunk. */
+  answer(lookup: Lookup, shard: number): void {
+    const end = lookup.bounds[shard + 1]!;
+    for (let from = lookup.bounds[shard]!; from < end; from += GROUP) {
+      this.answerGroup(lookup, from, Math.min(GROUP, end - from));
+    }
+    if (lookup.expiries) this.tellExpiries(lookup, lookup.order.subarray(lookup.bounds[shard], end));
+  }
+
+  /** `keys` has the number in the lookup of each new id. */
+  protected added(_ids: Int32Array, _keys: Int32Array, _lookup: Lookup): void {}
+
+  private answerGroup(lookup: Lookup, from: number, count: number): void {
+    const { order, isNew } = lookup;
+    const { view, offsets, hashes } = lookup.keys;
+    const { table } = this.keys;
+    for (let i = 0; i < count; i++) groupHashes[i] = hashes[order[from + i]!]!;
+    table.prefetch(groupHashes, count);
+    const sizeBefore = table.size;
+    for (let i = 0; i < count; i++) {
+      const key = order[from + i]!;
+      const start = offsets[key]!;
+      const added = table.size - sizeBefore;
+      newIds[added] = table.add(view, start, offsets[key + 1]! - start, groupHashes[i]);
+      newKeys[added] = key;
+      isNew[key] = table.size - sizeBefore - added;
+    }
+    const added = table.size - sizeBefore;
+    this.duplicates += count - added;
+    this.added(newIds.subarray(0, added), newKeys, lookup);
+  }
+
+  private tellExpiries({ keys, expiries }: Lookup, numbers: Int32Array): void {
+    const { view, offsets, hashes } = keys;
+    for (const key of numbers) {
+      const id = this.keys.table.find(view, offsets[key]!, offsets[key + 1]! - offsets[key]!, hashes[key]);
+      expiries![key] = this.keys.expiryMs(id);
+    }
+  }
+}
+
+/** A shard that is a partition of a streaming dedup's state. */
+export class StoredShard extends Shard {
+  private readonly records: RecordWriter;
+  private readonly delayLow: number;
+  private readonly delayHigh: number;
+  private updated = 0;
+
+  constructor(
+    private readonly handle: StateHandle,
+    provider: StateSettings['provider'],
+  ) {
+    super(handle.keys);
+    const { expiry } = handle.keys;
+    const delay = expiry.by === 'value' ? BigInt(expiry.delayMs) * 1000n : 0n;
+    this.delayLow = lowWord(delay);
+    this.delayHigh = highWord(delay);
+    this.records = new RecordWriter(provider, (bytes) => handle.append(bytes));
+  }
+
+  /** Ends the batch. A key drops duplicates until then, even if the watermark had already reached it. */
+  async evictAndCommit(watermarkMs: number): Promise<StateMetrics> {
+    const due = this.keys.queue.takeDue(watermarkMs);
+    for (let from = 0; from < due.length; from += GROUP) this.evict(due.subarray(from, from + GROUP));
+    this.records.end();
+    const changes = { numRowsUpdated: this.updated, numRowsRemoved: due.length };
+    return await this.handle.commit({ ...changes, numDroppedDuplicateRows: this.duplicates });
+  }
+
+  protected override added(ids: Int32Array, numbers: Int32Array, { times }: Lookup): void {
+    const { keys, delayLow, delayHigh } = this;
+    for (let i = 0; keys.values && i < ids.length; i++) {
+      const at = numbers[i]! * 2;
+      const low = (times[at]! + delayLow) | 0;
+      const carry = Number(low >>> 0 < delayLow >>> 0);
+      keys.setValue(ids[i]!, low, times[at + 1]! + delayHigh + carry);
+    }
+    keys.schedule(ids);
+    this.records.put(keys.table, ids, keys.values);
+    this.updated += ids.length;
+  }
+
+  private evict(ids: Int32Array): void {
+    const { table } = this.keys;
+    for (let i = 0; i < ids.length; i++) groupHashes[i] = table.keyHash(ids[i]!);
+    table.prefetch(groupHashes, ids.length);
+    this.records.delete(table, ids);
+    for (let i = 0; i < ids.length; i++) table.remove(ids[i]!);
+  }
+}

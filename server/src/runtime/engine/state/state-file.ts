@@ -1,0 +1,28 @@
+import { BlockWriter } from '../../../checkpoint/block-writer';
+import { DurableFile } from '../../files';
+
+/** A delta, snapshot or changelog that is being written. It is opened late, since a query may have thousands. */
+export class StateFileWriter {
+  private file: DurableFile | undefined;
+  private path = '';
+  private readonly blocks = new BlockWriter((bytes) => (this.file ??= new DurableFile(this.path)).write(bytes));
+
+  /** One writer serves a partition's files in turn, so that its buffer is used again. */
+  start(path: string): void {
+    this.path = path;
+    this.file = undefined;
+  }
+
+  write(records: Uint8Array): void {
+    this.blocks.write(records);
+  }
+
+  async commit(): Promise<void> {
+    this.blocks.end();
+    await this.file!.commit();
+  }
+
+  abort(): void {
+    this.file?.abort();
+  }
+}

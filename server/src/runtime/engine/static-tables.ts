@@ -1,0 +1,56 @@
+import { UserError } from '../../base/errors';
+import { limits } from '../../base/limits';
+import type { Batch } from '../../columnar/column';
+import type { Context } from '../../expressions/evaluate';
+import type { JoinStep } from '../../planner/operator';
+import type { Row } from '../../spark/values';
+import type { PlannedOperator } from './choose-paths';
+import { concatenateBatches } from './columns';
+import { joinRules } from './operators/join';
+import { buildColumnTable, joinColumns } from './operators/join-columns';
+import { buildRowTable, joinRows } from './operators/join-rows';
+import { tasksOf } from './operators/scan';
+import { Pipeline, type Surroundings } from './pipeline';
+import { type Chunk, chunkBytes, type Transform, typesOf } from './stream';
+import { Tally } from './tally';
+import { ALONE } from './threads/exchange';
+
+/** A join whose static side is loaded. It is compiled for each batch, since expressions can read the batch's time. */
+export type LoadedJoin = (context: Context) => Transform<Chunk>;
+
+/** Every thread loads the static side for itself, once a run. */
+export function loadJoin(operator: PlannedOperator, step: JoinStep, around: Surroundings): LoadedJoin {
+  const side = operator.children[step.build === 'left' ? 0 : 1]!;
+  const chunks = readWhole(side, around);
+  const rules = joinRules(step);
+  if (operator.path === 'row') {
+    const table = buildRowTable((chunks as Row[][]).flat(), side.output.length, rules, around.context);
+    return (context) => joinRows(table, rules, context) as Transform<Chunk>;
+  }
+  const table = buildColumnTable(concatenateBatches(typesOf(side.output), chunks as Batch[]), rules, around.context);
+  return (context) => joinColumns(table, rules, context) as Transform<Chunk>;
+}
+
+function readWhole(side: PlannedOperator, around: Surroundings): Chunk[] {
+  const { plan, scans } = around.program;
+  const claimed = scans.map(() => 0);
+  const pipeline = new Pipeline({
+    ...around,
+    seat: ALONE,
+    // Only one thread reports the table's malformed rows.
+    tally: around.seat.index === 0 ? around.tally : new Tally(),
+    tasksOf: (scan) => tasksOf(scans[scan]!.reader, plan.sources[scans[scan]!.step.source]!.files ?? []),
+    claimTask: (scan) => claimed[scan]!++,
+  });
+  const chunks: Chunk[] = [];
+  let bytes = 0;
+  for (const event of pipeline.streamOf(side)) {
+    if (event.kind !== 'rows') continue;
+    chunks.push(event.rows);
+    bytes += chunkBytes(event.rows);
+    if (bytes <= limits.staticTableBytes) continue;
+    const limit = `${limits.staticTableBytes / 2 ** 20} MiB`;
+    throw new UserError(`This table takes more than ${limit} of memory. Run the job with --on spark.`, side.span);
+  }
+  return chunks;
+}

@@ -1,0 +1,114 @@
+import { type Batch, type Column, selectedCount } from '../../columnar/column';
+import { batchToRows, rowsToBatch } from '../../columnar/rows';
+import { BATCH_ROWS } from '../../formats/format';
+import type { DataType, Field } from '../../spark/types';
+import type { Row } from '../../spark/values';
+import type { Path } from './choose-paths';
+
+/** A bounded run of rows: columns on the vectorized path, internal rows on the other. */
+export type Chunk = Batch | Row[];
+
+/**
+ * What an operator yields on one thread. A task is one split of one file. Tasks are numbered in
+ * the order in which their rows count as first, and each is done by one thread.
+ */
+export type Stream<Rows extends Chunk = Chunk> = Generator<Piece<Rows> | TaskEnd | Pause, void, void>;
+
+export interface Piece<Rows extends Chunk = Chunk> {
+  readonly kind: 'rows';
+  readonly task: number;
+  readonly file: string;
+  readonly rows: Rows;
+}
+
+export interface TaskEnd {
+  readonly kind: 'end';
+  readonly task: number;
+}
+
+/** No operator ever waits. It hands the thread back, which can then answer the others. */
+export type Pause = typeof BUSY | typeof BLOCKED;
+/** It did some work, but has no rows to show for it. */
+export const BUSY = { kind: 'busy' } as const;
+/** It can do nothing until another thread, or another output, has moved on. */
+export const BLOCKED = { kind: 'blocked' } as const;
+
+export type Transform<Rows extends Chunk> = (rows: Rows) => Iterable<Rows>;
+
+/** An operator that works on one chunk at a time. Only the path that is taken gets compiled. */
+export interface ChunkOperator {
+  vectorized(): Transform<Batch>;
+  row(): Transform<Row[]>;
+}
+
+export function applyOperator(input: Stream, operator: ChunkOperator, path: Path): Stream {
+  return mapChunks(input, operator[path]() as Transform<Chunk>);
+}
+
+export function* mapChunks(input: Stream, transform: Transform<Chunk>): Stream {
+  for (const event of input) {
+    if (event.kind !== 'rows') {
+      yield event;
+      continue;
+    }
+    for (const rows of transform(event.rows)) yield rowCount(rows) > 0 ? { ...event, rows } : BUSY;
+  }
+}
+
+export function rowCount(chunk: Chunk): number {
+  return Array.isArray(chunk) ? chunk.length : selectedCount(chunk);
+}
+
+export function asRows(chunk: Chunk): Row[] {
+  return Array.isArray(chunk) ? chunk : batchToRows(chunk);
+}
+
+export function asBatch(chunk: Chunk, types: readonly DataType[]): Batch {
+  return Array.isArray(chunk) ? rowsToBatch(types, chunk) : chunk;
+}
+
+export function onPath(chunk: Chunk, path: Path, types: readonly DataType[]): Chunk {
+  return path === 'row' ? asRows(chunk) : asBatch(chunk, types);
+}
+
+export function typesOf(fields: readonly Field[]): DataType[] {
+  return fields.map((field) => field.type);
+}
+
+const BYTES_PER_ROW_VALUE = 64;
+
+/** About how much memory a chunk keeps alive. */
+export function chunkBytes(chunk: Chunk): number {
+  if (!Array.isArray(chunk)) return sum(chunk.columns, columnBytes);
+  const first = chunk[0] ?? [];
+  return chunk.length * sum(first, (value) => BYTES_PER_ROW_VALUE + (value instanceof Uint8Array ? value.length : 0));
+}
+
+function columnBytes(column: Column): number {
+  switch (column.layout) {
+    case 'fixed':
+      return column.values.byteLength;
+    case 'bytes':
+      return column.offsets.byteLength + column.bytes.byteLength;
+    case 'list':
+      return column.offsets.byteLength + columnBytes(column.elements);
+    case 'struct':
+      return sum(column.fields, columnBytes);
+  }
+}
+
+export function sum<Item>(items: readonly Item[], measure: (item: Item) => number): number {
+  return items.reduce((total, item) => total + measure(item), 0);
+}
+
+/** The rows that each row gives rise to, in bounded chunks. */
+export function* inChunks(rows: readonly Row[], expand: (row: Row) => readonly Row[]): Iterable<Row[]> {
+  let chunk: Row[] = [];
+  for (const row of rows) {
+    for (const result of expand(row)) chunk.push(result);
+    if (chunk.length < BATCH_ROWS) continue;
+    yield chunk;
+    chunk = [];
+  }
+  yield chunk;
+}

@@ -1,0 +1,96 @@
+import type { Batch } from '../../columnar/column';
+import { batchToRows } from '../../columnar/rows';
+import type { MalformedRecord } from '../../formats/format';
+import type { BatchResult, OutputResult, StateMetrics, WrittenFile } from './contract';
+import { type EventTimes, mergeEventTimes, statisticsOf } from './operators/watermark';
+import type { PlannedOutput, Program } from './program';
+import { sum } from './stream';
+import { mergeTraces, type TracedChunk, type TraceRoom } from './trace';
+
+const MALFORMED_EXAMPLES = 20;
+
+/** What one thread did in one batch. It is plain data. */
+export class Tally {
+  /** By source id. */
+  readonly inputRows: Record<number, number> = {};
+  /** By watermark id. */
+  readonly eventTimes: Record<number, EventTimes> = {};
+  /** By operator id. */
+  readonly lateRows: Record<number, number> = {};
+  malformedRows = 0;
+  readonly malformed: { readonly task: number; readonly record: MalformedRecord }[] = [];
+  readonly traced: TracedChunk[] = [];
+  /** For each partition that the thread owns. */
+  partitions: readonly StateMetrics[] = [];
+  outputs: readonly OutputTally[] = [];
+}
+
+export interface OutputTally {
+  readonly rowCount: number;
+  readonly preview: readonly { readonly task: number; readonly rows: Batch }[];
+  readonly files: readonly WrittenFile[];
+}
+
+export function countInto(counts: Record<number, number>, id: number, count: number): void {
+  counts[id] = (counts[id] ?? 0) + count;
+}
+
+export function noteMalformed(tally: Tally, record: MalformedRecord, task: number): void {
+  if (tally.malformedRows++ < MALFORMED_EXAMPLES) tally.malformed.push({ task, record });
+}
+
+/** The batch's result, which is the same however its tasks fell to threads. */
+export function mergeTallies(program: Program, tallies: readonly Tally[], traceRoom: TraceRoom): BatchResult {
+  const streams = program.scans.filter(({ step }) => step.streaming).map(({ step }) => step.source);
+  const eventTimes: Record<string, EventTimes> = {};
+  for (const [id, times] of tallies.flatMap((tally) => Object.entries(tally.eventTimes))) {
+    eventTimes[id] = mergeEventTimes(eventTimes[id], times);
+  }
+  const examples = byTask(tallies.flatMap((tally) => tally.malformed)).slice(0, MALFORMED_EXAMPLES);
+  const traced = tallies.flatMap((tally) => tally.traced);
+  return {
+    inputRows: Object.fromEntries(streams.map((id) => [id, sum(tallies, (tally) => tally.inputRows[id] ?? 0)])),
+    eventTimes: Object.fromEntries(Object.entries(eventTimes).map(([id, times]) => [id, statisticsOf(times)])),
+    stateOperators: mergeState(tallies),
+    outputs: program.outputs.map((output, at) =>
+      mergeOutput(
+        output,
+        tallies.map((tally) => tally.outputs[at]!),
+      ),
+    ),
+    malformed: { count: sum(tallies, (tally) => tally.malformedRows), examples: examples.map(({ record }) => record) },
+    trace: mergeTraces(traced, traceRoom),
+  };
+}
+
+function mergeState(tallies: readonly Tally[]): StateMetrics[] {
+  const partitions = tallies.flatMap((tally) => tally.partitions);
+  const operatorIds = [...new Set(partitions.map(({ operatorId }) => operatorId))].sort((a, b) => a - b);
+  return operatorIds.map((operatorId) => {
+    const own = partitions.filter((partition) => partition.operatorId === operatorId);
+    const total = (name: keyof StateMetrics): number => sum(own, (partition) => partition[name]);
+    return {
+      operatorId,
+      numRowsTotal: total('numRowsTotal'),
+      numRowsUpdated: total('numRowsUpdated'),
+      numRowsRemoved: total('numRowsRemoved'),
+      numRowsDroppedByWatermark: sum(tallies, (tally) => tally.lateRows[operatorId] ?? 0),
+      numDroppedDuplicateRows: total('numDroppedDuplicateRows'),
+      memoryUsedBytes: total('memoryUsedBytes'),
+    };
+  });
+}
+
+function mergeOutput({ schema, previewRows }: PlannedOutput, parts: readonly OutputTally[]): OutputResult {
+  const preview = byTask(parts.flatMap((part) => part.preview)).flatMap(({ rows }) => batchToRows(rows));
+  return {
+    schema,
+    rowCount: sum(parts, (part) => part.rowCount),
+    preview: preview.slice(0, previewRows),
+    files: parts.flatMap((part) => part.files),
+  };
+}
+
+function byTask<Item extends { readonly task: number }>(items: Item[]): Item[] {
+  return items.sort((a, b) => a.task - b.task);
+}

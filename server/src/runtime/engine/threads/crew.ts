@@ -1,0 +1,99 @@
+import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
+import type { Program } from '../program';
+import type { Tally } from '../tally';
+import { Member, type Work } from './member';
+import { fromFailure, type Order, type Reply, type ThreadData } from './orders';
+
+/** The threads of a run, as the main thread sees them. It is itself the first, and starts work at once. */
+export class Crew {
+  private readonly own: Member;
+  private readonly ownPorts: readonly (MessagePort | undefined)[];
+  private readonly others: readonly Colleague[];
+
+  constructor(
+    program: Program,
+    readonly size: number,
+    stateBytes: number,
+    script: URL,
+  ) {
+    const [own, ...others] = connectAll(size).map((ports, index) => ({ index, ports, stateBytes }));
+    this.ownPorts = own!.ports;
+    this.own = new Member(program, own!);
+    this.others = others.map((membership) => new Colleague(script, { plan: program.plan, membership }));
+  }
+
+  async runBatch(work: Work, onStep: () => void): Promise<Tally[]> {
+    const others = this.others.map(async (other) => (await other.ask({ kind: 'batch', work }))!);
+    return await this.together([this.own.runBatch(work, onStep), ...others]);
+  }
+
+  async tendState(kind: 'load' | 'maintain', version: number): Promise<void> {
+    const others = this.others.map((other) => other.ask({ kind, version }));
+    await this.together<unknown>([this.own[kind](version), ...others]);
+  }
+
+  stop(): void {
+    this.own.stop();
+    for (const other of this.others) other.tell({ kind: 'stop' });
+  }
+
+  async close(): Promise<void> {
+    for (const port of this.ownPorts) port?.close();
+    await Promise.all(this.others.map((other) => other.close()));
+  }
+
+  /** The first failure stops the rest, and is thrown once they have all cleaned up. */
+  private async together<Result>(shares: readonly Promise<Result>[]): Promise<Result[]> {
+    try {
+      return await Promise.all(shares);
+    } catch (error) {
+      this.stop();
+      await Promise.allSettled(shares);
+      throw error;
+    }
+  }
+}
+
+/** A worker thread, which takes one order at a time. */
+class Colleague {
+  private readonly worker: Worker;
+  private pending?: { resolve(tally: Tally | undefined): void; reject(error: Error): void };
+  private death?: Error;
+
+  constructor(script: URL, workerData: ThreadData) {
+    const transferList = workerData.membership.ports.filter((port) => port !== undefined);
+    this.worker = new Worker(script, { workerData, transferList });
+    this.worker.on('message', (reply: Reply) => {
+      if ('failure' in reply) this.pending?.reject(fromFailure(reply.failure));
+      else this.pending?.resolve(reply.tally);
+    });
+    const die = (cause: Error): void => this.pending?.reject((this.death ??= cause));
+    this.worker.on('error', (error) => die((this.death = error)));
+    this.worker.on('exit', () => die((this.death ??= new Error('A worker thread ended early.'))));
+  }
+
+  ask(order: Order): Promise<Tally | undefined> {
+    return new Promise((resolve, reject) => {
+      if (this.death) return reject(this.death);
+      this.pending = { resolve, reject };
+      this.tell(order);
+    });
+  }
+
+  tell(order: Order): void {
+    this.worker.postMessage(order);
+  }
+
+  async close(): Promise<void> {
+    await this.worker.terminate();
+  }
+}
+
+/** For each thread, its port to each of the others. */
+function connectAll(size: number): (MessagePort | undefined)[][] {
+  const ports = Array.from({ length: size }, () => Array.from<MessagePort | undefined>({ length: size }));
+  for (let a = 0; a < size; a++) {
+    for (let b = a + 1; b < size; b++) ({ port1: ports[a]![b], port2: ports[b]![a] } = new MessageChannel());
+  }
+  return ports;
+}

@@ -1,0 +1,155 @@
+import { setImmediate } from 'node:timers/promises';
+import type { MessagePort } from 'node:worker_threads';
+import type { DedupStep, JoinStep } from '../../../planner/operator';
+import { flattenPlan } from '../../../spark/plan';
+import type { BatchRequest, StateMetrics } from '../contract';
+import type { Lookup } from '../keys/lookup';
+import type { Task } from '../operators/scan';
+import { interleave } from '../operators/union';
+import { Pipeline, type Shuffle, type Surroundings } from '../pipeline';
+import type { Program } from '../program';
+import { allSettled, awaitedLater } from '../settle';
+import { Sink } from '../sinks/sink';
+import { expiryOf } from '../state/live-keys';
+import { StateStore } from '../state/store';
+import { type LoadedJoin, loadJoin } from '../static-tables';
+import { BLOCKED, type Stream, typesOf } from '../stream';
+import { Tally } from '../tally';
+import type { TraceRoom } from '../trace';
+import { type Note, ownedShards, type Seat } from './exchange';
+
+/** One batch, as every thread is told of it. */
+export interface Work {
+  readonly request: BatchRequest;
+  readonly traceRoom: TraceRoom;
+  /** By position in `Program.scans`. */
+  readonly tasks: readonly (readonly Task[])[];
+  /** In shared memory: how many of each scan's tasks have been taken. */
+  readonly claims: Int32Array;
+  /** In shared memory: one count for all threads. */
+  readonly rowsRead: BigInt64Array;
+}
+
+export interface Membership {
+  readonly index: number;
+  /** A port to each thread, by its index. Its own place is empty. */
+  readonly ports: readonly (MessagePort | undefined)[];
+  readonly stateBytes: number;
+}
+
+/** One thread's share of a run. The main thread has one too, and for a small job it is the only one. */
+export class Member {
+  private readonly seat: Seat;
+  private readonly store: StateStore;
+  private readonly joins = new Map<JoinStep, LoadedJoin>();
+  private readonly spareLookups = new Map<DedupStep, Lookup[]>();
+  /** A note for the next batch can come before this thread is told of that batch. */
+  private readonly inbox: Note[] = [];
+  private wake = (): void => {};
+  private isStopped = false;
+
+  constructor(
+    private readonly program: Program,
+    { index, ports, stateBytes }: Membership,
+  ) {
+    const { state } = program.plan;
+    this.seat = { index, count: ports.length, post: (to, note) => ports[to]!.postMessage(note) };
+    this.store = new StateStore(state, { bytes: stateBytes, stores: Math.min(ports.length, state.partitions) });
+    for (const port of ports) {
+      port?.on('message', (note: Note) => {
+        this.inbox.push(note);
+        this.wake();
+      });
+    }
+  }
+
+  async load(version: number): Promise<void> {
+    const { root, plan } = this.program;
+    for (const { step, children } of flattenPlan(root)) {
+      if (step.kind !== 'dedup' || step.operatorId === undefined) continue;
+      const keys = plan.state.keyOrders[step.operatorId]!;
+      const input = typesOf(children[0]!.output);
+      const layout = { types: keys.map((key) => input[key]!), expiry: expiryOf(step, keys, input) };
+      for (const partition of ownedShards(this.seat, plan.state.partitions)) {
+        await this.store.load(step.operatorId, partition, layout, version);
+      }
+    }
+  }
+
+  async runBatch(work: Work, onStep?: () => void): Promise<Tally> {
+    await this.load(work.request.batchId);
+    const around = this.surroundings(work);
+    const { tally } = around;
+    const sinks = this.program.outputs.map((output) => new Sink(output, this.seat.index, around.context));
+    const commits: Promise<StateMetrics>[] = [];
+    const commitState = ({ stored }: Shuffle): void => {
+      for (const shard of stored) commits.push(awaitedLater(shard.evictAndCommit(work.request.evictionWatermarkMs)));
+    };
+    try {
+      const pipeline = new Pipeline(around);
+      const streams = pipeline.outputStreams().map((stream, at) => sinks[at]?.drain(stream) ?? stream);
+      await this.drive(interleave(streams), pipeline.shuffles, commitState, onStep);
+      tally.partitions = await allSettled(commits);
+      tally.outputs = await allSettled(sinks.map((sink) => sink.result!));
+      return tally;
+    } catch (error) {
+      await Promise.allSettled([...commits, ...sinks.map((sink) => sink.abort())]);
+      this.store.abort();
+      throw error;
+    }
+  }
+
+  maintain(version: number): Promise<void> {
+    return this.store.maintain(version);
+  }
+
+  /** Makes the batch that is running, and any later one, fail at its next step. */
+  stop(): void {
+    this.isStopped = true;
+    this.wake();
+  }
+
+  /** Moves the rows a step at a time, and between steps answers the other threads. */
+  private async drive(
+    rows: Stream,
+    shuffles: readonly Shuffle[],
+    onServed: (shuffle: Shuffle) => void,
+    onStep?: () => void,
+  ): Promise<void> {
+    const unserved = new Set(shuffles);
+    for (;;) {
+      if (this.isStopped) throw new Error('The run was stopped.');
+      for (const note of this.inbox.splice(0)) shuffles[note.exchange]!.exchange.receive(note);
+      const step = rows.next();
+      // State is committed at the first chance, so that the disk works while the last rows are written.
+      for (const shuffle of unserved) if (shuffle.exchange.isServed && unserved.delete(shuffle)) onServed(shuffle);
+      if (step.done && unserved.size === 0) return;
+      onStep?.();
+      if (step.done || step.value === BLOCKED) await new Promise<void>((resolve) => (this.wake = resolve));
+      else await setImmediate();
+    }
+  }
+
+  private surroundings({ request, traceRoom, tasks, claims, rowsRead }: Work): Surroundings {
+    const { program, seat, store, spareLookups, joins } = this;
+    const context = { semantics: program.plan.semantics, timestamp: request.timestampMs };
+    const around: Surroundings = {
+      program,
+      request,
+      context,
+      seat,
+      store,
+      tally: new Tally(),
+      traceRoom,
+      spareLookups,
+      tasksOf: (scan) => tasks[scan]!,
+      claimTask: (scan) => Atomics.add(claims, scan, 1),
+      onRowsRead: (count) => Atomics.add(rowsRead, 0, BigInt(count)),
+      joinOf(operator, step) {
+        if (!joins.has(step)) joins.set(step, loadJoin(operator, step, around));
+        return joins.get(step)!(context);
+      },
+    };
+    return around;
+  }
+}

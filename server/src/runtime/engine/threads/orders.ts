@@ -1,0 +1,35 @@
+import { describeError, UserError } from '../../../base/errors';
+import type { Span } from '../../../base/span';
+import type { EnginePlan } from '../contract';
+import type { Tally } from '../tally';
+import type { Membership, Work } from './member';
+
+/** What a worker thread is started with. */
+export interface ThreadData {
+  readonly plan: EnginePlan;
+  readonly membership: Membership;
+}
+
+/** From the main thread to a worker thread, which replies to each but `stop`. */
+export type Order =
+  | { readonly kind: 'batch'; readonly work: Work }
+  | { readonly kind: 'load' | 'maintain'; readonly version: number }
+  | { readonly kind: 'stop' };
+
+export type Reply = { readonly tally: Tally | undefined } | { readonly failure: Failure };
+
+/** An error loses its class and its fields when it is posted. */
+interface Failure {
+  readonly message: string;
+  readonly isUserError: boolean;
+  readonly span?: Span;
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof UserError) return { message: error.message, isUserError: true, span: error.span };
+  return { message: describeError(error), isUserError: false };
+}
+
+export function fromFailure({ message, isUserError, span }: Failure): Error {
+  return isUserError ? new UserError(message, span) : new Error(message);
+}
