@@ -1,0 +1,107 @@
+export interface Events {
+  readonly rows: number;
+  /** A batch takes two of them. */
+  readonly files: number;
+  readonly format: 'parquet' | 'json' | 'csv';
+  readonly ids: 'uuid' | 'long' | 'url';
+  /** The shares of rows that are copies, and of values that are null. */
+  readonly duplicates: number;
+  readonly nulls: number;
+}
+
+export interface Case {
+  readonly name: string;
+  readonly work: string;
+  readonly events: Events;
+  readonly partitions: number;
+  /** The events are read as lines of text, and parsed by `from_json`. */
+  readonly asPayloads?: boolean;
+  /** PySpark over `events`, `users` and `regions`. */
+  readonly result: string;
+  /** The same for DuckDB, as one batch that keeps no state. */
+  readonly sql: string;
+  /** For `foreachBatch`: each table that the result is split into, with its condition. */
+  readonly tables?: Readonly<Record<string, string>>;
+  /** How many times faster than Spark it should be. */
+  readonly goal?: number;
+  readonly withRowPath?: boolean;
+}
+
+const EVENTS: Events = { rows: 4_000_000, files: 8, format: 'parquet', ids: 'uuid', duplicates: 0.16, nulls: 0 };
+const WATERMARKED = 'events.withWatermark("ts", "10 minutes")';
+
+const ETL = { events: EVENTS, partitions: 2, goal: 6, withRowPath: true };
+const DEDUP = {
+  events: EVENTS,
+  partitions: 2,
+  result: `${WATERMARKED}.dropDuplicates(["id", "ts"])`,
+  sql: 'SELECT DISTINCT ON (id, ts) * FROM events',
+};
+
+function fromText(name: string, work: string, format: Events['format']): Case {
+  return { ...DEDUP, name, work, events: { ...EVENTS, rows: 2_000_000, format }, goal: 4 };
+}
+
+function variation(name: string, work: string, events: Partial<Events>): Case {
+  return { ...DEDUP, name, work, events: { ...EVENTS, ...events } };
+}
+
+export const CASES: readonly Case[] = [
+  { ...DEDUP, name: 'dedup', work: '`dropDuplicates` on (UUID, time)', goal: 8, withRowPath: true },
+  {
+    name: 'within',
+    work: '`dropDuplicatesWithinWatermark` on a UUID',
+    events: EVENTS,
+    partitions: 2,
+    result: `${WATERMARKED}.dropDuplicatesWithinWatermark(["id"])`,
+    sql: 'SELECT DISTINCT ON (id) * FROM events',
+    goal: 8,
+    withRowPath: true,
+  },
+  { ...ETL, name: 'pass', work: 'Pass-through', result: 'events', sql: 'FROM events' },
+  {
+    ...ETL,
+    name: 'filter',
+    work: 'A filter and a derived column',
+    result: 'events.where("amount > 20000").withColumn("gross", F.col("amount") * 1.25)',
+    sql: 'SELECT *, amount * 1.25 AS gross FROM events WHERE amount > 20000',
+  },
+  {
+    ...ETL,
+    name: 'join',
+    work: 'Join with 100,000 rows',
+    result: 'events.join(F.broadcast(users), "user_id")',
+    sql: 'SELECT user_id, * EXCLUDE (user_id) FROM events JOIN users USING (user_id)',
+  },
+  {
+    ...ETL,
+    name: 'joins',
+    work: 'Join with two tables',
+    result: 'events.join(F.broadcast(users), "user_id").join(F.broadcast(regions), "region", "left")',
+    sql: `SELECT region, user_id, * EXCLUDE (region, user_id)
+          FROM events JOIN users USING (user_id) LEFT JOIN regions USING (region)`,
+  },
+  {
+    ...ETL,
+    name: 'demultiplex',
+    work: 'Split into three tables',
+    result: 'events',
+    sql: 'FROM events',
+    tables: { views: "kind = 'view'", sales: "kind IN ('cart', 'purchase')", rest: "kind IN ('click', 'search')" },
+  },
+  fromText('json', 'Dedup from JSON', 'json'),
+  fromText('csv', 'Dedup from CSV', 'csv'),
+  { ...fromText('payloads', 'Dedup from `from_json` payloads', 'json'), asPayloads: true },
+  { ...DEDUP, name: 'unbounded', work: 'Dedup with no watermark', result: 'events.dropDuplicates(["id", "ts"])' },
+  variation('long-keys', 'Dedup on (long, time)', { ids: 'long' }),
+  variation('url-keys', 'Dedup on (61 to 189 bytes, time)', { ids: 'url', rows: 2_000_000 }),
+  variation('nulls', 'Dedup, 20% nulls', { nulls: 0.2 }),
+  variation('few-duplicates', 'Dedup, 1% duplicates', { duplicates: 0.01 }),
+  variation('many-duplicates', 'Dedup, 90% duplicates', { duplicates: 0.9 }),
+  { ...DEDUP, name: 'partitions', work: 'Dedup, 200 partitions', partitions: 200 },
+];
+
+/** The first case with ten times as many batches. */
+export const TENFOLD = variation('tenfold', 'Dedup, ten times the rows', { rows: 40_000_000, files: 80 });
+
+export const SMALL = variation('cold', 'Dedup from a cold start', { rows: 1000, files: 2 });
