@@ -2,7 +2,8 @@
 const layers = [
   ['cli', 'lsp', 'worker'],
   ['protocol'],
-  ['analysis', 'runtime', 'inspect'],
+  ['analysis'],
+  ['runtime', 'inspect'],
   ['lint'],
   ['planner', 'plan-text', 'pyspark', 'support', 'checkpoint'],
   ['expressions'],
@@ -42,7 +43,10 @@ module.exports = {
     ),
     rule(
       'analysis-touches-no-disk',
-      { path: inServer(['analysis', 'lint', 'planner', 'pyspark', 'support', 'expressions', 'spark']) },
+      {
+        path: inServer(['analysis', 'lint', 'planner', 'pyspark', 'support', 'expressions', 'spark']),
+        pathNot: 'analysis/disk',
+      },
       { dependencyTypes: ['core'], path: '^(fs|child_process)' },
     ),
     rule(

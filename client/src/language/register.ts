@@ -5,17 +5,17 @@ import {
   planTextRequest,
   type SectionId,
 } from '../../../server/src/protocol/language';
+import { addCommands, plain } from '../messages';
 import type { Language } from './client';
 import { detectPlans } from './detect-plans';
 import { MarksDisplay } from './marks-display';
 
 export function registerLanguage(context: ExtensionContext, language: Language): void {
-  context.subscriptions.push(
-    ...detectPlans(),
-    new MarksDisplay(context, language),
-    commands.registerCommand('streamlens.showPlanText', (id: SectionId) => showPlanText(language, id)),
-    commands.registerCommand('streamlens.checkRestart', () => checkRestart(language)),
-  );
+  context.subscriptions.push(...detectPlans(), new MarksDisplay(context, language));
+  addCommands(context, {
+    showPlanText: (id: SectionId) => showPlanText(language, id),
+    checkRestart: () => checkRestart(language),
+  });
 }
 
 async function showPlanText(language: Language, id: SectionId): Promise<void> {
@@ -38,7 +38,7 @@ async function checkRestart(language: Language): Promise<void> {
   if (!folder) return;
   const client = await language.started();
   const verdict = await client.sendRequest(compareCheckpointRequest, { uri: job.toString(), folder: folder.fsPath });
-  const choice = await window.showInformationMessage(verdict, 'Show Problems', 'Stop Comparing');
+  const choice = await window.showInformationMessage(plain(verdict), 'Show Problems', 'Stop Comparing');
   if (choice === 'Show Problems') await commands.executeCommand('workbench.actions.view.problems');
   if (choice === 'Stop Comparing') await client.sendRequest(compareCheckpointRequest, { uri: job.toString() });
 }

@@ -13,6 +13,10 @@ export const limits = {
   sourceRecursion: 16,
   /** Calls that lead to one DataFrame. One that is used twice counts twice. */
   relationSteps: 1000,
+  indexedFiles: 10_000,
+
+  // Planning
+  inlinedExpressionParts: 2000,
 
   // Expressions
   expressionDepth: 256,

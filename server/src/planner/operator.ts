@@ -1,3 +1,4 @@
+import type { Span } from '../base/span';
 import type { Bound } from '../expressions/bound';
 import type { JoinType, Relation } from '../spark/job';
 import type { PlanNode } from '../spark/plan';
@@ -30,7 +31,8 @@ export type Step =
   | { readonly kind: 'union' }
   /** An exchange, or another node that changes no row. */
   | { readonly kind: 'pass' }
-  | { readonly kind: 'unsupported'; readonly reason: string };
+  /** `span` is the part at fault, where that is less than the call. */
+  | { readonly kind: 'unsupported'; readonly reason: string; readonly span?: Span };
 
 export interface ScanStep {
   readonly kind: 'scan';

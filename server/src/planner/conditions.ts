@@ -1,0 +1,76 @@
+import { type Bound, boundArguments, flattenBound, replaceInputs } from '../expressions/bound';
+import { BOOLEAN } from '../spark/types';
+import type { NamedColumn } from './logical';
+
+/** Functions that give null for any null argument. The list may be short, but never wrong. */
+const NULL_IN_NULL_OUT = new Set(
+  `= < <= > >= + - * / % div & | ^ ~ not negative abs cast like ilike rlike startswith endswith contains
+   length lower upper substring to_date year month day hour datediff date_add`.split(/\s+/),
+);
+
+const NONDETERMINISTIC = new Set(['rand', 'randn', 'random', 'uuid', 'shuffle', 'monotonically_increasing_id']);
+
+export function isCall(expression: Bound, ...names: string[]): expression is Bound & { kind: 'call' } {
+  return expression.kind === 'call' && names.includes(expression.name);
+}
+
+export function predicate(name: string, ...args: Bound[]): Bound {
+  return { kind: 'call', name, args, type: BOOLEAN, nullable: name !== 'isnotnull' };
+}
+
+export function conjuncts(condition: Bound | undefined): Bound[] {
+  if (!condition) return [];
+  return isCall(condition, 'and') ? condition.args.flatMap(conjuncts) : [condition];
+}
+
+export function allOf(conditions: readonly Bound[]): Bound | undefined {
+  return conditions.length > 0 ? conditions.reduce((left, right) => predicate('and', left, right)) : undefined;
+}
+
+export function isDeterministic(expression: Bound): boolean {
+  return flattenBound(expression).every((part) => !('name' in part && NONDETERMINISTIC.has(part.name)));
+}
+
+export function isConstant(expression: Bound): boolean {
+  return flattenBound(expression).every((part) => part.kind === 'literal' || part.kind === 'call');
+}
+
+/** The input columns that can't be null in a row for which the condition holds. */
+export function impliedNotNull(condition: Bound): Bound[] {
+  const propagating = (expression: Bound): Bound[] => {
+    if (expression.kind === 'input') return [expression];
+    return expression.kind === 'call' && NULL_IN_NULL_OUT.has(expression.name)
+      ? expression.args.flatMap(propagating)
+      : [];
+  };
+  return propagating(isCall(condition, 'isnotnull') ? condition.args[0]! : condition);
+}
+
+/** The expression over the input of a projection, rather than over its output. */
+export function inline(expression: Bound, columns: readonly NamedColumn[]): Bound {
+  return replaceInputs(expression, (input) => columns.find((c) => c.attribute.id === input.index)?.value ?? input);
+}
+
+/** Equal for expressions that differ only in where they were written. */
+export function fingerprint(expression: Bound): string {
+  if (expression.kind === 'input') return `#${expression.index}`;
+  const head = expression.kind === 'literal' ? JSON.stringify(String(expression.value)) : expression.name;
+  return `${head}:${expression.type.kind}(${boundArguments(expression).map(fingerprint).join()})`;
+}
+
+export function distinct(expressions: readonly Bound[]): Bound[] {
+  return [...new Map(expressions.map((expression) => [fingerprint(expression), expression])).values()];
+}
+
+/** Replaces the outermost parts of an expression for which `replace` has an answer. */
+export function rewrite(expression: Bound, replace: (part: Bound) => Bound | undefined): Bound {
+  const replaced = replace(expression);
+  if (replaced || !('args' in expression)) return replaced ?? expression;
+  return { ...expression, args: expression.args.map((argument) => rewrite(argument, replace)) };
+}
+
+/** `a.b.c`, for an input column `a`. */
+export function isFieldOfInput(expression: Bound): boolean {
+  const struct = isCall(expression, 'get_field') ? expression.args[0] : undefined;
+  return struct !== undefined && (struct.kind === 'input' || isFieldOfInput(struct));
+}

@@ -1,0 +1,163 @@
+import { type Bound, flattenBound } from '../expressions/bound';
+import type { JoinType, Relation } from '../spark/job';
+import { type Field, WATERMARK_DELAY_KEY } from '../spark/types';
+
+/** A column with an identity that survives rewriting. In a logical plan, a `Bound` input's index is this id. */
+export interface Attribute extends Field {
+  readonly id: number;
+}
+
+export interface NamedColumn {
+  readonly attribute: Attribute;
+  readonly value: Bound;
+}
+
+export type LogicalStep =
+  | { readonly kind: 'scan'; readonly schema: readonly Attribute[]; readonly read: readonly Attribute[] }
+  | { readonly kind: 'project'; readonly columns: readonly NamedColumn[] }
+  | { readonly kind: 'filter'; readonly condition: Bound }
+  | {
+      readonly kind: 'explode';
+      readonly collection: Bound;
+      readonly outer: boolean;
+      readonly withPosition: boolean;
+      readonly generated: readonly Attribute[];
+    }
+  | { readonly kind: 'watermark'; readonly column: Attribute; readonly delayMs: number }
+  | {
+      readonly kind: 'dedup';
+      readonly keys: readonly Bound[];
+      readonly keyNames: readonly string[];
+      readonly withinWatermark: boolean;
+    }
+  | { readonly kind: 'join'; readonly joinType: JoinType; readonly condition?: Bound }
+  | { readonly kind: 'union'; readonly columns: readonly Attribute[] }
+  | { readonly kind: 'aggregate'; readonly groups: readonly NamedColumn[]; readonly results: readonly NamedColumn[] }
+  /** Calls Python UDFs, and adds their results to its input's columns. */
+  | { readonly kind: 'python'; readonly calls: readonly NamedColumn[] }
+  /** Makes columns of its own, in a way that the optimizer can't see through. */
+  | { readonly kind: 'barrier'; readonly columns: readonly Attribute[]; readonly groups?: readonly Bound[] }
+  /** A limit, sort or repartition: its `relation` says which. */
+  | { readonly kind: 'arrange' };
+
+/** A node of a logical plan. Make one with `logical` or `rebuild`, which derive its output. */
+export interface Logical<Step extends LogicalStep = LogicalStep> {
+  readonly step: Step;
+  readonly children: readonly Logical[];
+  readonly output: readonly Attribute[];
+  /** It may have columns besides `output`, because some schema below it isn't known. */
+  readonly open: boolean;
+  /** The calls that it stands for, the latest first: the optimizer merges neighbours. */
+  readonly calls: readonly [Relation, ...Relation[]];
+}
+
+export type StepOf<Kind extends LogicalStep['kind']> = Extract<LogicalStep, { kind: Kind }>;
+
+export function is<Kind extends LogicalStep['kind']>(node: Logical, kind: Kind): node is Logical<StepOf<Kind>> {
+  return node.step.kind === kind;
+}
+
+export function logical(
+  call: Relation,
+  step: LogicalStep,
+  children: readonly Logical[],
+  open = children.some((child) => child.open),
+): Logical {
+  return { step, children, output: outputOf(step, children), open, calls: [call] };
+}
+
+export function rebuild(node: Logical, children: readonly Logical[], step: LogicalStep = node.step): Logical {
+  return { ...node, step, children, output: outputOf(step, children) };
+}
+
+export function onlyChild(node: Logical): Logical {
+  return node.children[0]!;
+}
+
+export function referenceTo(attribute: Attribute): Bound {
+  return { kind: 'input', index: attribute.id, type: attribute.type, nullable: attribute.nullable };
+}
+
+export function passThrough(attribute: Attribute): NamedColumn {
+  return { attribute, value: referenceTo(attribute) };
+}
+
+/** The ids of the attributes that the expressions read, once for each use. */
+export function referencesOf(expressions: readonly Bound[]): number[] {
+  return expressions.flatMap(flattenBound).flatMap((part) => (part.kind === 'input' ? [part.index] : []));
+}
+
+export function produces(node: Logical, id: number): boolean {
+  return node.output.some((attribute) => attribute.id === id);
+}
+
+export function expressionsOf(step: LogicalStep): readonly Bound[] {
+  const values = (columns: readonly NamedColumn[]): Bound[] => columns.map((column) => column.value);
+  switch (step.kind) {
+    case 'project':
+      return values(step.columns);
+    case 'filter':
+    case 'join':
+      return step.condition ? [step.condition] : [];
+    case 'explode':
+      return [step.collection];
+    case 'watermark':
+      return [referenceTo(step.column)];
+    case 'dedup':
+      return step.keys;
+    case 'aggregate':
+      return values([...step.groups, ...step.results]);
+    case 'python':
+      return values(step.calls);
+    default:
+      return [];
+  }
+}
+
+/** The delay of the watermark on this column, if it has one. */
+export function watermarkDelay(field: Field): number | undefined {
+  const delay = field.metadata?.[WATERMARK_DELAY_KEY];
+  return typeof delay === 'number' ? delay : undefined;
+}
+
+function outputOf(step: LogicalStep, children: readonly Logical[]): readonly Attribute[] {
+  const [input = [], right = []] = children.map((child) => child.output);
+  const attributes = (columns: readonly NamedColumn[]): Attribute[] => columns.map((column) => column.attribute);
+  switch (step.kind) {
+    case 'scan':
+      return step.read;
+    case 'project':
+      return attributes(step.columns);
+    case 'explode':
+      return [...input, ...step.generated];
+    case 'watermark':
+      return markEventTime(input, step);
+    case 'join':
+      return joinOutput(step.joinType, input, right);
+    case 'union':
+    case 'barrier':
+      return step.columns;
+    case 'aggregate':
+      return attributes([...step.groups, ...step.results]);
+    case 'python':
+      return [...input, ...attributes(step.calls)];
+    default:
+      return input;
+  }
+}
+
+function markEventTime(input: readonly Attribute[], { column, delayMs }: StepOf<'watermark'>): Attribute[] {
+  // Where the schema isn't known, naming the column is the first that is heard of it.
+  const columns = input.some(({ id }) => id === column.id) ? input : [...input, column];
+  return columns.map((attribute) => {
+    if (attribute.id !== column.id) return attribute;
+    return { ...attribute, metadata: { ...attribute.metadata, [WATERMARK_DELAY_KEY]: delayMs } };
+  });
+}
+
+function joinOutput(type: JoinType, left: readonly Attribute[], right: readonly Attribute[]): readonly Attribute[] {
+  if (type === 'semi' || type === 'anti') return left;
+  const padded = (side: readonly Attribute[], outer: boolean): readonly Attribute[] =>
+    outer ? side.map((attribute) => ({ ...attribute, nullable: true })) : side;
+  return [...padded(left, type === 'right' || type === 'full'), ...padded(right, type === 'left' || type === 'full')];
+}

@@ -1,0 +1,119 @@
+import { type BatchWrite, type Job, known, type Query, type Relation } from '../spark/job';
+import { flattenPlan, type Plan } from '../spark/plan';
+import type { Semantics, SparkVersion } from '../spark/semantics';
+import type { Field } from '../spark/types';
+import { extractFields } from './extract-fields';
+import { extractUdfs } from './extract-udfs';
+import type { Attribute } from './logical';
+import { lower } from './lower';
+import { type Lowered, makeOperator } from './make-operator';
+import { mergeProjects } from './merge-projects';
+import type { Operator } from './operator';
+import type { Problem } from './problem';
+import { pruneColumns } from './prune-columns';
+import { pushFilters } from './push-filters';
+import { Resolver, type SourceSchemas } from './resolver';
+import { semanticsOf, sessionOf } from './session';
+
+export interface PlanOptions {
+  readonly version?: SparkVersion;
+  readonly schemaOf?: SourceSchemas;
+}
+
+export interface PlannedStream extends Plan {
+  readonly relation: Relation;
+  readonly root: Operator;
+  /** All that stops a run, in the order of the calls. */
+  readonly problems: readonly Problem[];
+}
+
+export interface PlannedQuery extends PlannedStream {
+  readonly query: Query;
+  readonly semantics: Semantics;
+  /** The writes inside `foreachBatch`, which Spark plans apart from the stream. */
+  readonly writes: readonly (PlannedStream & { readonly write: BatchWrite })[];
+}
+
+export interface PlannedJob {
+  readonly job: Job;
+  /** The dormant ones too. */
+  readonly queries: readonly PlannedQuery[];
+  /** Those that reach no sink. */
+  readonly streams: readonly PlannedStream[];
+  readonly resolver: Resolver;
+}
+
+/** The sinks that are operators of the plan. A file sink or `foreachBatch` takes the root's rows instead. */
+const CONNECTOR_SINKS = new Set(['console', 'memory', 'noop', 'kafka', 'foreach']);
+
+export function planJob(job: Job, options: PlanOptions = {}): PlannedJob {
+  const queries = [...job.queries, ...job.dormant];
+  const resolver = new Resolver(semanticsOf(queries[0]?.config ?? {}, options.version), options.schemaOf);
+  return {
+    job,
+    queries: queries.map((query) => planWith(resolver, query)),
+    streams: job.unwritten.map((relation) => planStream(resolver, relation)),
+    resolver,
+  };
+}
+
+/** The physical operators that Spark would plan for a query. */
+export function planQuery(query: Query, options: PlanOptions = {}): PlannedQuery {
+  return planWith(new Resolver(semanticsOf(query.config, options.version), options.schemaOf), query);
+}
+
+function planWith(resolver: Resolver, query: Query): PlannedQuery {
+  const { sink, input } = query;
+  const stream = planStream(resolver, input);
+  const format = sink.kind === 'format' ? known(sink.format) : sink.kind;
+  const root = CONNECTOR_SINKS.has(format ?? '')
+    ? makeOperator('WriteToDataSourceV2', { calls: [input] }, [stream.root], { args: format, format, span: query.span })
+    : stream.root;
+  const writes =
+    sink.kind === 'foreachBatch' ? sink.writes.map((write) => ({ ...planStream(resolver, write.input), write })) : [];
+  return {
+    ...stream,
+    query,
+    root,
+    writes,
+    session: sessionOf(query),
+    semantics: resolver.semantics,
+    problems: [...stream.problems, ...outputModeProblems(query, root)],
+  };
+}
+
+function planStream(resolver: Resolver, relation: Relation): PlannedStream & { root: Lowered } {
+  const { node, problems } = resolver.resolve(relation);
+  const newAttribute = (field: Field): Attribute => resolver.newAttribute(field);
+  const merged = mergeProjects(pruneColumns(pushFilters(node)));
+  const extracted = extractUdfs(extractFields(merged, newAttribute), newAttribute);
+  const root = lower(mergeProjects(pruneColumns(extracted)));
+  return { relation, root, problems: problems.length > 0 ? problems : refusals(root) };
+}
+
+function refusals(root: Operator): Problem[] {
+  const found = flattenPlan(root)
+    .toReversed()
+    .flatMap(({ step, span }): Problem[] =>
+      step.kind === 'unsupported' ? [{ kind: 'unsupported', message: step.reason, span: step.span ?? span }] : [],
+    );
+  return [...new Map(found.map((problem) => [problem.message, problem])).values()];
+}
+
+function outputModeProblems({ outputMode, sink, span }: Query, root: Operator): Problem[] {
+  const mode = known(outputMode)?.toLowerCase();
+  const names = flattenPlan(root).map(({ name }) => name);
+  const toFiles =
+    sink.kind === 'format' && ['json', 'csv', 'text', 'parquet', 'orc'].includes(known(sink.format) ?? '');
+  const invalid = (message: string): Problem[] => [{ kind: 'invalid', message, span }];
+  if (mode === 'append') return [];
+  if (mode === undefined)
+    return [{ kind: 'unresolved', message: "The output mode can't be told without running the job.", span }];
+  if (mode !== 'update' && mode !== 'complete')
+    return invalid(`\`${mode}\` is no output mode: use append, update or complete.`);
+  if (toFiles) return invalid(`A file sink takes only the append output mode, not ${mode}.`);
+  if (mode === 'complete' && !names.some((name) => name.endsWith('StateStoreSave'))) {
+    return invalid('The complete output mode needs an aggregation.');
+  }
+  return [];
+}

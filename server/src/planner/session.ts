@@ -1,0 +1,24 @@
+import { known, type Query, type Settings } from '../spark/job';
+import type { Plan } from '../spark/plan';
+import { defaultSemantics, type Semantics, type SparkVersion } from '../spark/semantics';
+
+/** What a version of Spark means by a job with these settings. */
+export function semanticsOf(config: Settings, version?: SparkVersion): Semantics {
+  const defaults = defaultSemantics(version);
+  const flag = (name: string, fallback: boolean): boolean => {
+    const value = known(config[name]?.value);
+    return value === undefined ? fallback : value.trim().toLowerCase() === 'true';
+  };
+  return {
+    version: defaults.version,
+    ansi: flag('spark.sql.ansi.enabled', defaults.ansi),
+    caseSensitive: flag('spark.sql.casesensitive', defaults.caseSensitive),
+    timeZone: known(config['spark.sql.session.timezone']?.value) ?? defaults.timeZone,
+  };
+}
+
+export function sessionOf(query: Query): NonNullable<Plan['session']> {
+  const provider = known(query.config['spark.sql.streaming.statestore.providerclass']?.value) ?? '';
+  const stateStore = /rocksdb/i.test(provider) ? 'rocksdb' : /hdfsbacked/i.test(provider) ? 'hdfs' : undefined;
+  return { stateStore, realTime: query.trigger.kind === 'realTime' };
+}

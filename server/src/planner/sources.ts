@@ -1,0 +1,57 @@
+import { known, type Relation } from '../spark/job';
+import {
+  arrayOf,
+  BINARY,
+  type DataType,
+  type Field,
+  fieldOf,
+  INTEGER,
+  LONG,
+  mapOf,
+  STRING,
+  structOf,
+  TIMESTAMP,
+} from '../spark/types';
+
+export type Source = Relation & { readonly kind: 'source' };
+
+const KAFKA_COLUMNS = [
+  fieldOf('key', BINARY),
+  fieldOf('value', BINARY),
+  fieldOf('topic', STRING),
+  fieldOf('partition', INTEGER),
+  fieldOf('offset', LONG),
+  fieldOf('timestamp', TIMESTAMP),
+  fieldOf('timestampType', INTEGER),
+];
+const KAFKA_HEADERS = fieldOf('headers', arrayOf(structOf([fieldOf('key', STRING), fieldOf('value', BINARY)])));
+const RATE_COLUMNS = [fieldOf('timestamp', TIMESTAMP), fieldOf('value', LONG)];
+
+/** The columns of a source, as far as the job's text tells. */
+export function declaredColumns(source: Source): readonly Field[] | undefined {
+  const format = known(source.format);
+  if (format === 'kafka') {
+    const withHeaders = known(source.options.includeheaders?.value)?.toLowerCase() === 'true';
+    return withHeaders ? [...KAFKA_COLUMNS, KAFKA_HEADERS] : KAFKA_COLUMNS;
+  }
+  if (format === 'rate' || format === 'rate-micro-batch') return RATE_COLUMNS;
+  return source.schema?.fields.map(nullableField) ?? (format === 'text' ? [fieldOf('value', STRING)] : undefined);
+}
+
+/** The format of the files behind a source: Auto Loader and tables are file scans too. */
+export function scannedFormat(source: Source): string | undefined {
+  const format = known(source.format);
+  if (format === 'cloudfiles') return known(source.options['cloudfiles.format']?.value)?.toLowerCase();
+  return format === 'table' ? 'delta' : format;
+}
+
+/** Spark lets anything in a file be null, whatever the schema says. */
+export function nullableField(field: Field): Field {
+  return { ...field, type: nullableType(field.type), nullable: true };
+}
+
+function nullableType(type: DataType): DataType {
+  if (type.kind === 'struct') return structOf(type.fields.map(nullableField));
+  if (type.kind === 'array') return arrayOf(nullableType(type.element));
+  return type.kind === 'map' ? mapOf(nullableType(type.key), nullableType(type.value)) : type;
+}
