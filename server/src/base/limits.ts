@@ -26,6 +26,7 @@ export const limits = {
   // Data files
   dataNesting: 1000,
   unsplitFileBytes: 1024 * MiB,
+  parquetNesting: 100,
   parquetPageBytes: 512 * MiB,
 
   // Checkpoints

@@ -49,6 +49,13 @@ export class ByteBuffer {
     this.length += 4;
   }
 
+  /** Seven bits a byte, the lowest first. */
+  appendVarint(value: number): void {
+    let rest = value;
+    for (; rest >= 0x80; rest >>>= 7) this.appendByte(rest | 0x80);
+    this.appendByte(rest);
+  }
+
   append(bytes: Uint8Array): void {
     this.reserve(bytes.length);
     this.bytes.set(bytes, this.length);

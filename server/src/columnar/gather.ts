@@ -71,7 +71,8 @@ function gatherValues({ type, values }: FixedColumn, rows: Int32Array): FixedVal
   return result;
 }
 
-function gatherWords(source: Int32Array, width: number, rows: Int32Array, target: Int32Array): void {
+/** Copies `width` words for each row, and leaves the slot of a -1 as it is. */
+export function gatherWords(source: Int32Array, width: number, rows: Int32Array, target: Int32Array): void {
   for (let i = 0, to = 0; i < rows.length; i++, to += width) {
     const from = rows[i]! * width;
     if (from < 0) continue;

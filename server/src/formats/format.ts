@@ -27,7 +27,7 @@ export interface ReadRequest {
 /** A part of a file that one thread can read without the rest. */
 export interface Split {
   readonly path: string;
-  /** Bytes for a text format, row groups for Parquet. */
+  /** Bytes for a text format, rows for Parquet. */
   readonly start: number;
   readonly end: number;
 }

@@ -1,4 +1,3 @@
-import { UserError } from '../base/errors';
 import { asFileError, UnreadableFile } from './files';
 import type { FileReader, Format, FormatName } from './format';
 import { Options } from './options';
@@ -7,7 +6,7 @@ const FORMATS: Record<FormatName, () => Promise<Format>> = {
   json: async () => (await import('./json/format')).json,
   csv: async () => (await import('./csv/format')).csv,
   text: async () => (await import('./text/format')).text,
-  parquet: () => Promise.reject(new UserError('Parquet files are not supported.')),
+  parquet: async () => (await import('./parquet/format')).parquet,
 };
 
 /** Loads only the code and the codecs that this format needs. */

@@ -1,0 +1,113 @@
+import zlib from 'node:zlib';
+import type { CompressionCodec } from 'hyparquet';
+import { ByteBuffer, viewOf } from '../../columnar/bytes';
+import { lz4Compress, lz4Decompress } from '../codecs/lz4';
+import { snappyCompress, snappyDecompress, snappyStore } from '../codecs/snappy';
+import { zstdCompress, zstdDecompress } from '../codecs/zstd';
+import type { Options } from '../options';
+
+/** A page that shrinks by less than this is not worth the time that it takes. */
+const WORTHWHILE_RATIO = 0.87;
+const SAMPLE_BYTES = 1 << 14;
+
+export interface Codec {
+  readonly name: CompressionCodec;
+  /** What Spark puts before `.parquet`. */
+  readonly extension: string;
+  /** Makes the function that compresses the pages of one column. Its result is good until the next call. */
+  compressor(): (page: Uint8Array) => Uint8Array;
+}
+
+const UNCOMPRESSED: Codec = { name: 'UNCOMPRESSED', extension: '', compressor: () => (page) => page };
+
+const CODECS = {
+  snappy: { name: 'SNAPPY', extension: '.snappy', compressor: thriftySnappy },
+  gzip: { name: 'GZIP', extension: '.gz', compressor: () => (page) => zlib.gzipSync(page) },
+  zstd: { name: 'ZSTD', extension: '.zstd', compressor: () => zstdCompress },
+  lz4: { name: 'LZ4', extension: '.lz4hadoop', compressor: () => hadoopLz4Compress },
+  lz4_raw: { name: 'LZ4_RAW', extension: '.lz4raw', compressor: () => lz4Compress },
+  none: UNCOMPRESSED,
+  uncompressed: UNCOMPRESSED,
+} satisfies Record<string, Codec>;
+
+export function codecOf(options: Options): Codec {
+  const name = options.text('compression') === undefined ? 'parquet.compression' : 'compression';
+  return CODECS[options.choice(name, Object.keys(CODECS) as (keyof typeof CODECS)[], 'snappy')];
+}
+
+/** Node has had it only since 20.15. Parquet's checksums are optional, so without it they are left out. */
+export function checksum(bytes: Uint8Array): number | undefined {
+  return 'crc32' in zlib ? zlib.crc32(bytes) | 0 : undefined;
+}
+
+export function decompressPage(codec: CompressionCodec, bytes: Uint8Array, size: number): Uint8Array {
+  const page = size === 0 ? bytes.subarray(0, 0) : decompress(codec, bytes, size);
+  if (page.length !== size) throw new Error(`a page holds ${page.length} bytes, and its header says ${size}`);
+  return new Uint8Array(page.buffer, page.byteOffset, size);
+}
+
+function decompress(codec: CompressionCodec, bytes: Uint8Array, size: number): Uint8Array {
+  switch (codec) {
+    case 'UNCOMPRESSED':
+      return bytes;
+    case 'SNAPPY':
+      return snappyDecompress(bytes);
+    case 'GZIP':
+      return zlib.gunzipSync(bytes, { maxOutputLength: size });
+    case 'BROTLI':
+      return zlib.brotliDecompressSync(bytes, { maxOutputLength: size });
+    case 'ZSTD':
+      return zstdDecompress(bytes, size);
+    case 'LZ4_RAW':
+      return lz4Decompress(bytes, size);
+    case 'LZ4':
+      return hadoopLz4Decompress(bytes, size);
+    default:
+      throw new Error(`its compression, ${codec}, is not supported`);
+  }
+}
+
+/** Random text such as UUIDs takes most of Snappy's time for a tenth off its size, so such pages are stored. */
+function thriftySnappy(): (page: Uint8Array) => Uint8Array {
+  let shrinks = false;
+  return (page) => {
+    if (!shrinks && page.length > 4 * SAMPLE_BYTES) {
+      const sample = page.subarray(page.length >> 1).subarray(0, SAMPLE_BYTES);
+      if (snappyCompress(sample).length > sample.length * WORTHWHILE_RATIO) return snappyStore(page);
+    }
+    const compressed = snappyCompress(page);
+    shrinks = compressed.length <= page.length * WORTHWHILE_RATIO;
+    return compressed;
+  };
+}
+
+/** Hadoop's reader has room for blocks of this size. */
+const HADOOP_BLOCK_BYTES = 1 << 17;
+
+// Hadoop frames LZ4 as a big-endian plain size, then blocks that add up to it, each after its own size.
+function hadoopLz4Compress(page: Uint8Array): Uint8Array {
+  const out = new ByteBuffer();
+  for (let start = 0; start < page.length; start += HADOOP_BLOCK_BYTES) {
+    const plain = page.subarray(start, start + HADOOP_BLOCK_BYTES);
+    const block = lz4Compress(plain);
+    out.reserve(8);
+    out.view.setUint32(out.length, plain.length);
+    out.view.setUint32(out.length + 4, block.length);
+    out.length += 8;
+    out.append(block);
+  }
+  return out.contents();
+}
+
+function hadoopLz4Decompress(bytes: Uint8Array, size: number): Uint8Array {
+  const view = viewOf(bytes);
+  const out = new ByteBuffer(size);
+  for (let at = 0; at < bytes.length; ) {
+    const end = out.length + view.getUint32(at);
+    if (end > size) throw new Error('damaged LZ4 data');
+    for (at += 4; out.length < end; at += 4 + view.getUint32(at)) {
+      out.append(lz4Decompress(bytes.subarray(at + 4, at + 4 + view.getUint32(at)), end - out.length));
+    }
+  }
+  return out.contents();
+}

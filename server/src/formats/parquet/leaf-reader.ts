@@ -1,0 +1,142 @@
+import type { ColumnMetaData } from 'hyparquet';
+import { viewOf } from '../../columnar/bytes';
+import type { ParquetFile } from './footer';
+import { bitWidth, decodeHybrid, isOneRun } from './hybrid';
+import { type Page, Pages } from './pages';
+import type { Levels, StoredLeaf } from './stored-schema';
+import { RawValues, type ValueCursor, valueCursor } from './values';
+
+/** Some rows of one leaf: an entry for each value, null or empty list. */
+export interface LeafRows {
+  readonly entries: number;
+  /** `null` when every entry is a value. */
+  readonly definitions: Int32Array | null;
+  /** `null` outside a list. */
+  readonly repetitions: Int32Array | null;
+  readonly values: RawValues;
+}
+
+interface OpenPage extends Omit<LeafRows, 'values'> {
+  readonly values: ValueCursor;
+  position: number;
+}
+
+/** Reads one column of one row group, some rows at a time. */
+export class LeafReader {
+  private readonly pages: Pages;
+  private readonly highest: Levels;
+  private page: OpenPage = { entries: 0, definitions: null, repetitions: null, values: () => {}, position: 0 };
+  private dictionaryPage?: Page;
+  private dictionary?: RawValues;
+  /** Of values of varying length, so that the next buffer seldom has to grow. */
+  private bytesPerRow = 0;
+  /** The length of the dictionary's longest entry, once it is read. */
+  longestEntry = 0;
+
+  /** Starts after `skipped` rows, which only a leaf outside any list can do. */
+  constructor(
+    file: ParquetFile,
+    chunk: ColumnMetaData,
+    private readonly leaf: StoredLeaf,
+    skipped: number,
+  ) {
+    this.pages = new Pages(file, chunk);
+    this.highest = { definition: leaf.definition, repetition: leaf.row.repetition };
+    let rest = skipped;
+    let page = this.nextDataPage();
+    for (; page && page.count <= rest; page = this.nextDataPage()) rest -= page.count;
+    if (page) this.open(page);
+    if (rest > 0) this.read(rest);
+  }
+
+  read(rows: number): LeafRows {
+    const values = new RawValues(this.leaf.width, rows, Math.ceil(rows * this.bytesPerRow * 1.05));
+    const parts: { page: OpenPage; start: number; end: number }[] = [];
+    let wanted = rows;
+    // In a list, the last row may go on in the next page.
+    while ((wanted > 0 || this.highest.repetition > 0) && this.hasEntry()) {
+      const { page } = this;
+      const start = page.position;
+      let end = Math.min(page.entries, start + wanted);
+      if (!page.repetitions) wanted -= end - start;
+      else
+        for (end = start; end < page.entries && (page.repetitions[end] !== 0 || wanted > 0); end++)
+          if (page.repetitions[end] === 0) wanted--;
+      page.values(values, this.countValues(page.definitions, start, end));
+      page.position = end;
+      parts.push({ page, start, end });
+      if (end < page.entries) break;
+    }
+    if (wanted > 0) throw new Error(`the column \`${this.leaf.name}\` has fewer rows than its row group`);
+    this.bytesPerRow = values.data.length / rows;
+
+    const entries = parts.reduce((sum, { start, end }) => sum + end - start, 0);
+    const definitions = values.count === entries ? null : new Int32Array(entries).fill(this.highest.definition);
+    const repetitions = this.highest.repetition === 0 ? null : new Int32Array(entries);
+    let at = 0;
+    for (const { page, start, end } of parts) {
+      if (page.definitions) definitions?.set(page.definitions.subarray(start, end), at);
+      if (page.repetitions) repetitions?.set(page.repetitions.subarray(start, end), at);
+      at += end - start;
+    }
+    return { entries, definitions, repetitions, values };
+  }
+
+  private hasEntry(): boolean {
+    while (this.page.position === this.page.entries) {
+      const page = this.nextDataPage();
+      if (!page) return false;
+      this.open(page);
+    }
+    return true;
+  }
+
+  private nextDataPage(): Page | undefined {
+    const page = this.pages.next();
+    if (!page?.isDictionary) return page;
+    this.dictionaryPage = page;
+    return this.pages.next();
+  }
+
+  private open(page: Page): void {
+    const { definition, repetition } = this.highest;
+    const entries = page.count;
+    const body = this.pages.body(page, this.highest);
+    const decode = (bytes: Uint8Array, highest: number): Int32Array => {
+      const levels = new Int32Array(entries);
+      decodeHybrid(bytes, bitWidth(highest), levels);
+      return levels;
+    };
+    const complete = definition === 0 || isOneRun(body.definitions, definition, entries);
+    const definitions = complete ? null : decode(body.definitions, definition);
+    const repetitions = repetition === 0 ? null : decode(body.repetitions, repetition);
+    const count = this.countValues(definitions, 0, entries);
+    const values = valueCursor(
+      this.leaf,
+      body.encoding,
+      body.values,
+      count,
+      () => (this.dictionary ??= this.readDictionary()),
+    );
+    this.page = { entries, definitions, repetitions, values, position: 0 };
+  }
+
+  private readDictionary(): RawValues {
+    const page = this.dictionaryPage;
+    if (!page) throw new Error(`the column \`${this.leaf.name}\` lacks its dictionary`);
+    const { values } = this.pages.body(page, this.highest);
+    if (page.count * Math.max(this.leaf.width, 1) > values.length) throw new Error('a page ends too early');
+    const dictionary = new RawValues(this.leaf.width, page.count, values.length);
+    dictionary.appendPlain(viewOf(values), 0, page.count);
+    for (let i = 0; i < page.count; i++)
+      this.longestEntry = Math.max(this.longestEntry, dictionary.start(i + 1) - dictionary.start(i));
+    return dictionary;
+  }
+
+  private countValues(definitions: Int32Array | null, start: number, end: number): number {
+    if (!definitions) return end - start;
+    let count = 0;
+    for (let i = start; i < end; i++) if (definitions[i] === this.highest.definition) count++;
+    return count;
+  }
+}
