@@ -73,15 +73,18 @@ function gatherValues({ type, values }: FixedColumn, rows: Int32Array): FixedVal
 
 /** Copies `width` words for each row, and leaves the slot of a -1 as it is. */
 export function gatherWords(source: Int32Array, width: number, rows: Int32Array, target: Int32Array): void {
-  for (let i = 0, to = 0; i < rows.length; i++, to += width) {
-    const from = rows[i]! * width;
-    if (from < 0) continue;
-    target[to] = source[from]!;
-    if (width === 1) continue;
-    target[to + 1] = source[from + 1]!;
-    if (width === 2) continue;
-    target[to + 2] = source[from + 2]!;
-    target[to + 3] = source[from + 3]!;
+  if (width === 2) {
+    for (let i = 0; i < rows.length; i++) {
+      const from = rows[i]! << 1;
+      if (from < 0) continue;
+      target[i << 1] = source[from]!;
+      target[(i << 1) | 1] = source[from | 1]!;
+    }
+    return;
+  }
+  for (let word = 0; word < width; word++) {
+    for (let i = 0; i < rows.length; i++)
+      if (rows[i]! >= 0) target[i * width + word] = source[rows[i]! * width + word]!;
   }
 }
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { describeError, UserError } from '../base/errors';
-import { uninitializedBytes } from '../columnar/bytes';
+import { ByteBuffer } from '../columnar/bytes';
 
 /** A file that is cut, damaged or of another format. It is what `ignoreCorruptFiles` passes over. */
 export class UnreadableFile extends UserError {
@@ -25,11 +25,18 @@ export function namingFile<Result>(path: string, read: () => Result): Result {
   }
 }
 
-/** The bytes from `start` up to `end`, or up to the end of the file if that comes first. */
-export function readRange(path: string, start: number, end: number): Uint8Array {
+/** The bytes from `start` up to `end` or the end of the file. They overwrite what `room` held, if it is given. */
+export function readRange(
+  path: string,
+  start: number,
+  end: number,
+  room: ByteBuffer = new ByteBuffer(end - start),
+): Uint8Array {
+  room.length = 0;
+  room.reserve(end - start);
   const descriptor = openSync(path, 'r');
   try {
-    const bytes = uninitializedBytes(end - start);
+    const bytes = room.bytes.subarray(0, end - start);
     let length = 0;
     for (let count = 1; count > 0 && length < bytes.length; length += count) {
       count = readSync(descriptor, bytes, length, bytes.length - length, start + length);

@@ -1,31 +1,40 @@
 import { readFileSync } from 'node:fs';
-import { compress_raw, decompress_raw, initSync } from 'snappy-wasm';
+import { initSync } from 'snappy-wasm';
 import { ByteBuffer } from '../../columnar/bytes';
 
 /** The tag of a literal whose length, less one, follows in four bytes. */
 const LONG_LITERAL = 63 << 2;
 
-initSync(readFileSync(new URL('snappy_bg.wasm', import.meta.resolve('snappy-wasm'))));
+// The module's exports are called directly, since the package's wrappers copy each result into a fresh buffer.
+const wasm = initSync(readFileSync(new URL('snappy_bg.wasm', import.meta.resolve('snappy-wasm'))));
+/** Where a call leaves four words: its result's address and length, an error, and whether there is one. */
+const outcome = wasm.__wbindgen_malloc(16);
 
-/** One raw Snappy block, without framing. */
-export function snappyCompress(bytes: Uint8Array): Uint8Array {
-  return compress_raw(bytes);
+/** One raw Snappy block, without framing. It is appended to `out`, of which the result is a view. */
+export function snappyCompress(bytes: Uint8Array, out: ByteBuffer = new ByteBuffer(0)): Uint8Array {
+  return call(wasm.compress_raw, bytes, out);
 }
 
-export function snappyDecompress(block: Uint8Array): Uint8Array {
-  try {
-    return decompress_raw(block);
-  } catch (cause) {
-    throw new Error('damaged Snappy data', { cause });
-  }
+export function snappyDecompress(block: Uint8Array, out: ByteBuffer = new ByteBuffer(0)): Uint8Array {
+  return call(wasm.decompress_raw, block, out);
 }
 
-/** A valid block that holds the bytes, of which there is at least one, as a single literal. */
-export function snappyStore(bytes: Uint8Array): Uint8Array {
-  const out = new ByteBuffer(bytes.length + 10);
-  out.appendVarint(bytes.length);
-  out.appendByte(LONG_LITERAL);
-  out.appendInt32(bytes.length - 1);
-  out.append(bytes);
-  return out.contents();
+/** What makes `length` bytes, at least one, a valid block when it is put before them. */
+export function snappyLiteralPrefix(length: number): Uint8Array {
+  const prefix = new ByteBuffer(10);
+  prefix.appendVarint(length);
+  prefix.appendByte(LONG_LITERAL);
+  prefix.appendInt32(length - 1);
+  return prefix.contents();
+}
+
+function call(run: typeof wasm.compress_raw, input: Uint8Array, out: ByteBuffer): Uint8Array {
+  const address = wasm.__wbindgen_malloc(input.length) >>> 0;
+  new Uint8Array(wasm.memory.buffer).set(input, address);
+  run(outcome, address, input.length);
+  const [start = 0, length = 0, , failed] = new Uint32Array(wasm.memory.buffer, outcome, 4);
+  if (failed) throw new Error('damaged Snappy data');
+  out.append(new Uint8Array(wasm.memory.buffer, start, length));
+  wasm.__wbindgen_free(start, length);
+  return out.contents().subarray(out.length - length);
 }

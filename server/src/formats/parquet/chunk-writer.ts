@@ -3,16 +3,19 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { ByteBuffer } from '../../columnar/bytes';
 import type { Column } from '../../columnar/column';
-import { type Codec, checksum } from './compression';
+import { type Codec, type Compressor } from './compression';
 import { Dictionary } from './dictionary';
-import { bitWidth, encodeHybrid } from './hybrid';
+import { bitWidth, encodeHybrid, encodeRun } from './hybrid';
 import { appendPlain, packBits } from './plain';
 import type { Entries } from './shred';
 import type { StoredLeaf } from './stored-schema';
 
 /** A page ends with the batch that takes it past either. */
-const PAGE_ENTRIES = 20_000;
+const PAGE_ENTRIES = 12_000;
 const PAGE_BYTES = 1 << 19;
+
+/** If hardly any of this many values repeat, there are too many different ones for a dictionary. */
+const TRIAL_VALUES = 4096;
 
 /** Where each page is put together. */
 const body = new ByteBuffer();
@@ -21,8 +24,8 @@ const body = new ByteBuffer();
 export class ChunkWriter {
   /** The page that is being filled. */
   private readonly values = new ByteBuffer();
-  private readonly definitions = new LevelBuffer();
-  private readonly repetitions = new LevelBuffer();
+  private readonly definitions: LevelBuffer;
+  private readonly repetitions: LevelBuffer;
   private valueCount = 0;
 
   /** The pages of the chunk that are done. */
@@ -32,12 +35,14 @@ export class ChunkWriter {
   private nullCount = 0;
   private readonly encodings = new Set<Encoding>();
   private dictionary: Dictionary | undefined;
-  private readonly compress: (page: Uint8Array) => Uint8Array;
+  private readonly compress: Compressor;
 
   constructor(
     private readonly leaf: StoredLeaf,
     private readonly codec: Codec,
   ) {
+    this.definitions = new LevelBuffer(leaf.definition);
+    this.repetitions = new LevelBuffer(leaf.row.repetition);
     this.compress = codec.compressor();
     this.startChunk();
   }
@@ -48,8 +53,10 @@ export class ChunkWriter {
 
   write(column: Column, { rows, definitions, repetitions }: Entries): void {
     const present = definitions ? presentRows(rows) : rows;
-    const levels = this.definitions.extend(rows.length).fill(this.leaf.definition);
-    if (definitions) for (let i = 0; i < rows.length; i++) if (rows[i]! < 0) levels[i] = definitions[i]!;
+    if (definitions) {
+      const levels = this.definitions.extend(rows.length);
+      for (let i = 0; i < rows.length; i++) if (rows[i]! < 0) levels[i] = definitions[i]!;
+    } else this.definitions.length += rows.length;
     if (repetitions) this.repetitions.extend(rows.length).set(repetitions);
     appendPlain(this.leaf, column, present, this.values);
     this.valueCount += present.length;
@@ -95,8 +102,8 @@ export class ChunkWriter {
   private endPage(): void {
     const count = this.definitions.length;
     body.length = 0;
-    this.repetitions.drain(this.leaf.row.repetition, body);
-    this.definitions.drain(this.leaf.definition, body);
+    this.repetitions.drain(body);
+    this.definitions.drain(body);
     const encoding = this.appendIndices() ? 'RLE_DICTIONARY' : 'PLAIN';
     if (encoding === 'PLAIN')
       body.append(this.leaf.physical === 'BOOLEAN' ? packBits(this.values.contents()) : this.values.contents());
@@ -117,49 +124,67 @@ export class ChunkWriter {
   private appendIndices(): boolean {
     const { dictionary, valueCount } = this;
     if (!dictionary || dictionary.isFull || this.encodings.has('PLAIN') || valueCount === 0) return false;
+    const isFirst = this.encodings.size === 0;
+    if (isFirst && valueCount > TRIAL_VALUES) {
+      dictionary.encode(this.values.view, TRIAL_VALUES);
+      if (dictionary.size > TRIAL_VALUES * 0.97) return false;
+    }
     const indices = dictionary.encode(this.values.view, valueCount);
     const width = bitWidth(dictionary.size - 1);
-    if (this.encodings.size === 0 && dictionary.entries.length + (valueCount * width) / 8 >= this.values.length)
-      return false;
+    if (isFirst && dictionary.entries.length + (valueCount * width) / 8 >= this.values.length) return false;
     body.appendByte(width);
     encodeHybrid(indices, width, body);
     return true;
   }
 
   private appendPage(header: Omit<PageHeader, `${string}_size`>, plain: Uint8Array, out: ByteBuffer): void {
-    const compressed = this.compress(plain);
+    const parts = this.compress(plain);
     const writer = new ByteWriter(64);
-    const sizes = { uncompressed_page_size: plain.length, compressed_page_size: compressed.length };
-    writePageHeader(writer, { ...header, ...sizes, crc: checksum(compressed) });
-    out.append(writer.getBytes());
-    out.append(compressed);
+    const sizes = {
+      uncompressed_page_size: plain.length,
+      compressed_page_size: parts.reduce((sum, part) => sum + part.length, 0),
+    };
+    writePageHeader(writer, { ...header, ...sizes });
+    for (const part of [writer.getBytes(), ...parts]) out.append(part);
     this.plainBytes += writer.offset + plain.length;
   }
 }
 
-/** The levels of one page. */
+/** The levels of one page. Most pages have no null, and then nothing is stored but their number. */
 class LevelBuffer {
   length = 0;
   private levels = new Int32Array(0);
+  /** The levels past this many are the highest. */
+  private stored = 0;
 
-  /** Adds `count` levels, for the caller to fill in. */
+  constructor(private readonly highest: number) {}
+
+  /** Adds `count` levels that are the highest, for the caller to change. */
   extend(count: number): Int32Array {
-    if (this.length + count > this.levels.length) {
-      const levels = new Int32Array((this.length + count) * 2);
+    this.length += count;
+    if (this.length > this.levels.length) {
+      const levels = new Int32Array(this.length * 2);
       levels.set(this.levels);
       this.levels = levels;
     }
-    return this.levels.subarray(this.length, (this.length += count));
+    this.levels.fill(this.highest, this.stored, this.length);
+    this.stored = this.length;
+    return this.levels.subarray(this.length - count, this.length);
   }
 
   /** Encodes the levels after their size, and empties the buffer. */
-  drain(highest: number, out: ByteBuffer): void {
-    if (highest === 0) return;
+  drain(out: ByteBuffer): void {
+    if (this.highest === 0) return;
     const start = out.length;
+    const width = bitWidth(this.highest);
     out.appendInt32(0);
-    encodeHybrid(this.levels.subarray(0, this.length), bitWidth(highest), out);
+    if (this.stored === 0) encodeRun(this.highest, this.length, width, out);
+    else {
+      this.extend(0);
+      encodeHybrid(this.levels.subarray(0, this.length), width, out);
+    }
     out.view.setInt32(start, out.length - start - 4, true);
-    this.length = 0;
+    this.length = this.stored = 0;
   }
 }
 

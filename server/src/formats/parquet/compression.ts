@@ -2,30 +2,34 @@ import zlib from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { lz4Compress, lz4Decompress } from '../codecs/lz4';
-import { snappyCompress, snappyDecompress, snappyStore } from '../codecs/snappy';
+import { snappyCompress, snappyDecompress, snappyLiteralPrefix } from '../codecs/snappy';
 import { zstdCompress, zstdDecompress } from '../codecs/zstd';
 import type { Options } from '../options';
 
 /** A page that shrinks by less than this is not worth the time that it takes. */
 const WORTHWHILE_RATIO = 0.87;
-const SAMPLE_BYTES = 1 << 14;
+const SAMPLE_BYTES = 1 << 13;
+const compressed = new ByteBuffer();
+
+/** Gives the compressed page in parts, which are good until the next call. */
+export type Compressor = (page: Uint8Array) => Uint8Array[];
 
 export interface Codec {
   readonly name: CompressionCodec;
   /** What Spark puts before `.parquet`. */
   readonly extension: string;
-  /** Makes the function that compresses the pages of one column. Its result is good until the next call. */
-  compressor(): (page: Uint8Array) => Uint8Array;
+  /** Makes the function that compresses the pages of one column. */
+  compressor(): Compressor;
 }
 
-const UNCOMPRESSED: Codec = { name: 'UNCOMPRESSED', extension: '', compressor: () => (page) => page };
+const UNCOMPRESSED: Codec = { name: 'UNCOMPRESSED', extension: '', compressor: always((page) => page) };
 
 const CODECS = {
   snappy: { name: 'SNAPPY', extension: '.snappy', compressor: thriftySnappy },
-  gzip: { name: 'GZIP', extension: '.gz', compressor: () => (page) => zlib.gzipSync(page) },
-  zstd: { name: 'ZSTD', extension: '.zstd', compressor: () => zstdCompress },
-  lz4: { name: 'LZ4', extension: '.lz4hadoop', compressor: () => hadoopLz4Compress },
-  lz4_raw: { name: 'LZ4_RAW', extension: '.lz4raw', compressor: () => lz4Compress },
+  gzip: { name: 'GZIP', extension: '.gz', compressor: always(zlib.gzipSync) },
+  zstd: { name: 'ZSTD', extension: '.zstd', compressor: always(zstdCompress) },
+  lz4: { name: 'LZ4', extension: '.lz4hadoop', compressor: always(hadoopLz4Compress) },
+  lz4_raw: { name: 'LZ4_RAW', extension: '.lz4raw', compressor: always(lz4Compress) },
   none: UNCOMPRESSED,
   uncompressed: UNCOMPRESSED,
 } satisfies Record<string, Codec>;
@@ -35,23 +39,20 @@ export function codecOf(options: Options): Codec {
   return CODECS[options.choice(name, Object.keys(CODECS) as (keyof typeof CODECS)[], 'snappy')];
 }
 
-/** Node has had it only since 20.15. Parquet's checksums are optional, so without it they are left out. */
-export function checksum(bytes: Uint8Array): number | undefined {
-  return 'crc32' in zlib ? zlib.crc32(bytes) | 0 : undefined;
-}
-
-export function decompressPage(codec: CompressionCodec, bytes: Uint8Array, size: number): Uint8Array {
-  const page = size === 0 ? bytes.subarray(0, 0) : decompress(codec, bytes, size);
+/** The result may be a view of `bytes` or of `room`. */
+export function decompressPage(codec: CompressionCodec, bytes: Uint8Array, size: number, room: ByteBuffer): Uint8Array {
+  const page = size === 0 ? bytes.subarray(0, 0) : decompress(codec, bytes, size, room);
   if (page.length !== size) throw new Error(`a page holds ${page.length} bytes, and its header says ${size}`);
   return new Uint8Array(page.buffer, page.byteOffset, size);
 }
 
-function decompress(codec: CompressionCodec, bytes: Uint8Array, size: number): Uint8Array {
+function decompress(codec: CompressionCodec, bytes: Uint8Array, size: number, room: ByteBuffer): Uint8Array {
   switch (codec) {
     case 'UNCOMPRESSED':
       return bytes;
     case 'SNAPPY':
-      return snappyDecompress(bytes);
+      room.length = 0;
+      return snappyDecompress(bytes, room);
     case 'GZIP':
       return zlib.gunzipSync(bytes, { maxOutputLength: size });
     case 'BROTLI':
@@ -67,17 +68,24 @@ function decompress(codec: CompressionCodec, bytes: Uint8Array, size: number): U
   }
 }
 
+function always(compress: (page: Uint8Array) => Uint8Array): () => Compressor {
+  return () => (page) => [compress(page)];
+}
+
 /** Random text such as UUIDs takes most of Snappy's time for a tenth off its size, so such pages are stored. */
-function thriftySnappy(): (page: Uint8Array) => Uint8Array {
+function thriftySnappy(): Compressor {
   let shrinks = false;
+  function compress(bytes: Uint8Array): void {
+    compressed.length = 0;
+    shrinks = snappyCompress(bytes, compressed).length <= bytes.length * WORTHWHILE_RATIO;
+  }
   return (page) => {
     if (!shrinks && page.length > 4 * SAMPLE_BYTES) {
-      const sample = page.subarray(page.length >> 1).subarray(0, SAMPLE_BYTES);
-      if (snappyCompress(sample).length > sample.length * WORTHWHILE_RATIO) return snappyStore(page);
+      compress(page.subarray(page.length >> 1).subarray(0, SAMPLE_BYTES));
+      if (!shrinks) return [snappyLiteralPrefix(page.length), page];
     }
-    const compressed = snappyCompress(page);
-    shrinks = compressed.length <= page.length * WORTHWHILE_RATIO;
-    return compressed;
+    compress(page);
+    return [compressed.contents()];
   };
 }
 

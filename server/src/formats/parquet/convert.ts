@@ -1,6 +1,6 @@
 import { type Column, type FixedValues, stride } from '../../columnar/column';
 import { powerOfTen } from '../../spark/decimal';
-import { readBigInt, writeScaled } from '../../spark/int64';
+import { readBigInt, readNumber, WORD, writeScaled } from '../../spark/int64';
 import type { SparkVersion } from '../../spark/semantics';
 import { SECONDS_PER_DAY } from '../../spark/time/calendar';
 import { MICROS_PER_SECOND } from '../../spark/time/instant';
@@ -94,8 +94,8 @@ function isUnsigned({ annotation }: StoredLeaf): boolean {
   return annotation.type === 'INTEGER' && !annotation.isSigned;
 }
 
-function words({ data }: RawValues): Int32Array {
-  return new Int32Array(data.bytes.buffer, 0, data.length / 4);
+function words(raw: RawValues): Int32Array {
+  return raw.words();
 }
 
 /** Little-endian integers, each widened to `size` words. */
@@ -145,7 +145,7 @@ function fromMilliseconds(raw: RawValues): Int32Array {
   const values = words(raw);
   for (let at = 0; at < values.length; at += 2) {
     const low = (values[at]! >>> 0) * 1000;
-    const high = values[at + 1]! * 1000 + Math.floor(low / 2 ** 32);
+    const high = values[at + 1]! * 1000 + Math.floor(low / WORD);
     if (high !== (high | 0)) throw new Error('a timestamp is out of range');
     values[at] = low;
     values[at + 1] = high;
@@ -156,11 +156,15 @@ function fromMilliseconds(raw: RawValues): Int32Array {
 /** The nanoseconds of the day in two words, then the Julian day. Each result overwrites words that are read already. */
 function fromInt96(raw: RawValues): Int32Array {
   const values = words(raw);
-  for (let from = 0, to = 0; from < values.length; from += 3, to += 2) {
-    const micros = Math.trunc((values[from + 1]! * 2 ** 32 + (values[from]! >>> 0)) / 1000);
-    const seconds = Math.floor(micros / MICROS_PER_SECOND);
-    const midnight = (values[from + 2]! - JULIAN_DAY_OF_EPOCH) * SECONDS_PER_DAY;
-    writeScaled(midnight + seconds, MICROS_PER_SECOND, micros - seconds * MICROS_PER_SECOND, values, to);
+  const midnight = new Int32Array(2);
+  for (let from = 0, to = 0, day = JULIAN_DAY_OF_EPOCH; from < values.length; from += 3, to += 2) {
+    if (values[from + 2] !== day) {
+      day = values[from + 2]!;
+      writeScaled((day - JULIAN_DAY_OF_EPOCH) * SECONDS_PER_DAY, MICROS_PER_SECOND, 0, midnight, 0);
+    }
+    const low = (midnight[0]! >>> 0) + Math.trunc(readNumber(values, from) / 1000);
+    values[to] = low;
+    values[to + 1] = midnight[1]! + Math.floor(low / WORD);
   }
   return values.subarray(0, raw.count * 2);
 }

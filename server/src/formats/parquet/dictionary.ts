@@ -66,17 +66,19 @@ export class Dictionary {
 
 function hashOf(values: DataView, start: number, end: number): number {
   let hash = 0;
-  for (let at = start; at < end; at += 4) {
-    hash = Math.imul(hash ^ values.getInt32(Math.min(at, end - 4), true), 0x9e3779b1);
-    hash ^= hash >>> 15;
-  }
-  return Math.imul(hash, 0x85ebca6b) >>> 2;
+  for (let at = start; at < end - 4; at += 4) hash = mix(hash ^ values.getInt32(at, true));
+  return mix(mix(hash ^ values.getInt32(end - 4, true))) & 0x3fffffff;
+}
+
+function mix(value: number): number {
+  const product = Math.imul(value, 0x9e3779b1);
+  return product ^ (product >>> 15);
 }
 
 function startsWith(entries: DataView, entry: number, values: DataView, start: number, end: number): boolean {
-  for (let offset = 0; offset < end - start; offset += 4) {
-    const word = Math.min(offset, end - start - 4);
+  const last = end - start - 4;
+  for (let word = 0; word < last; word += 4) {
     if (entries.getInt32(entry + word, true) !== values.getInt32(start + word, true)) return false;
   }
-  return true;
+  return entries.getInt32(entry + last, true) === values.getInt32(start + last, true);
 }

@@ -63,11 +63,15 @@ export function encodeHybrid(values: Int32Array, width: number, out: ByteBuffer)
       continue;
     }
     pack(values, packedFrom, start, width, out);
-    out.appendVarint((end - start) * 2);
-    for (let shift = 0; shift < width; shift += 8) out.appendByte(values[start]! >>> shift);
+    encodeRun(values[start]!, end - start, width, out);
     packedFrom = start = end;
   }
   pack(values, packedFrom, values.length, width, out);
+}
+
+export function encodeRun(value: number, count: number, width: number, out: ByteBuffer): void {
+  out.appendVarint(count * 2);
+  for (let shift = 0; shift < width; shift += 8) out.appendByte(value >>> shift);
 }
 
 function pack(values: Int32Array, from: number, to: number, width: number, out: ByteBuffer): void {

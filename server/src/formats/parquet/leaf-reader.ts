@@ -101,6 +101,8 @@ export class LeafReader {
   private open(page: Page): void {
     const { definition, repetition } = this.highest;
     const entries = page.count;
+    // The dictionary comes first, since reading it would overwrite the body.
+    if (page.usesDictionary) this.dictionary ??= this.readDictionary();
     const body = this.pages.body(page, this.highest);
     const decode = (bytes: Uint8Array, highest: number): Int32Array => {
       const levels = new Int32Array(entries);
@@ -111,13 +113,7 @@ export class LeafReader {
     const definitions = complete ? null : decode(body.definitions, definition);
     const repetitions = repetition === 0 ? null : decode(body.repetitions, repetition);
     const count = this.countValues(definitions, 0, entries);
-    const values = valueCursor(
-      this.leaf,
-      body.encoding,
-      body.values,
-      count,
-      () => (this.dictionary ??= this.readDictionary()),
-    );
+    const values = valueCursor(this.leaf, body, count, page.usesDictionary ? this.dictionary : undefined);
     this.page = { entries, definitions, repetitions, values, position: 0 };
   }
 

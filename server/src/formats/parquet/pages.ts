@@ -1,9 +1,10 @@
+import zlib from 'node:zlib';
 import type { ColumnMetaData, Encoding, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { limits } from '../../base/limits';
-import { viewOf } from '../../columnar/bytes';
+import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { readRange } from '../files';
-import { checksum, decompressPage } from './compression';
+import { decompressPage } from './compression';
 import type { ParquetFile } from './footer';
 import type { Levels } from './stored-schema';
 
@@ -11,6 +12,7 @@ import type { Levels } from './stored-schema';
 export interface Page {
   readonly header: PageHeader;
   readonly isDictionary: boolean;
+  readonly usesDictionary: boolean;
   /** How many entries it has, nulls included. */
   readonly count: number;
   /** Where its body starts in the file. */
@@ -27,10 +29,15 @@ export interface PageBody {
 /** Enough for a header without long statistics. */
 const HEADER_BYTES = 1024;
 
+/** Bytes of the file that are done with at once: a header, or a body that is decompressed. */
+const passing = new ByteBuffer();
+
 /** The pages of one column in one row group. Only a page that is asked for is read, so a chunk may be of any size. */
 export class Pages {
   private position: number;
   private readonly end: number;
+  /** Holds the latest body. */
+  private readonly room = new ByteBuffer();
 
   constructor(
     private readonly file: ParquetFile,
@@ -55,28 +62,31 @@ export class Pages {
       if (Math.max(header.uncompressed_page_size, (count ?? 0) * 4) > limits.parquetPageBytes) {
         throw new Error(`a page is larger than the limit of ${limits.parquetPageBytes >> 20} MiB`);
       }
+      const usesDictionary =
+        (header.data_page_header ?? header.data_page_header_v2)?.encoding?.endsWith('_DICTIONARY') === true;
       if (count !== undefined && count >= 0)
-        return { header, isDictionary: header.type === 'DICTIONARY_PAGE', count, start };
+        return { header, isDictionary: header.type === 'DICTIONARY_PAGE', usesDictionary, count, start };
     }
     return undefined;
   }
 
-  /** `highest` are the column's highest levels. A page has none of a kind whose highest is zero. */
+  /**
+   * `highest` are the column's highest levels. A page has none of a kind whose highest is zero.
+   * The body is good until the next is read.
+   */
   body({ header, start }: Page, highest: Levels): PageBody {
-    const stored = readRange(this.file.path, start, start + header.compressed_page_size);
-    if (header.crc !== undefined && (checksum(stored) ?? header.crc) !== header.crc) {
-      throw new Error(`the page at byte ${start} doesn't match its checksum`);
-    }
     const { codec } = this.chunk;
     const { data_page_header: first, data_page_header_v2: second, uncompressed_page_size: size } = header;
+    const isPlain = codec === 'UNCOMPRESSED' || second?.is_compressed === false;
+    const stored = readRange(this.file.path, start, start + header.compressed_page_size, isPlain ? this.room : passing);
+    // Node has had `crc32` only since 20.15.
+    if (header.crc !== undefined && 'crc32' in zlib && (zlib.crc32(stored) | 0) !== header.crc) {
+      throw new Error(`the page at byte ${start} doesn't match its checksum`);
+    }
     if (second) {
       const middle = second.repetition_levels_byte_length;
       const end = middle + second.definition_levels_byte_length;
-      const values = decompressPage(
-        second.is_compressed === false ? 'UNCOMPRESSED' : codec,
-        stored.subarray(end),
-        size - end,
-      );
+      const values = decompressPage(isPlain ? 'UNCOMPRESSED' : codec, stored.subarray(end), size - end, this.room);
       return {
         encoding: second.encoding,
         repetitions: stored.subarray(0, middle),
@@ -84,7 +94,7 @@ export class Pages {
         values,
       };
     }
-    let values = decompressPage(codec, stored, size);
+    let values = decompressPage(codec, stored, size, this.room);
     function takeLevels(encoding: Encoding | undefined, level: number): Uint8Array {
       if (!encoding || level === 0) return values.subarray(0, 0);
       if (encoding !== 'RLE') throw new Error(`its levels are encoded as ${encoding}, which is not supported`);
@@ -100,7 +110,7 @@ export class Pages {
   private readHeader(): { header: PageHeader; length: number } {
     for (let size = HEADER_BYTES; ; size *= 16) {
       const end = Math.min(this.position + size, this.end);
-      const reader = { view: viewOf(readRange(this.file.path, this.position, end)), offset: 0 };
+      const reader = { view: viewOf(readRange(this.file.path, this.position, end, passing)), offset: 0 };
       try {
         return { header: parquetHeader(reader), length: reader.offset };
       } catch (cause) {

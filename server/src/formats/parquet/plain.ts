@@ -3,7 +3,7 @@ import { type BytesColumn, type Column, type FixedColumn, stride, wordsOf } from
 import { gatherWords } from '../../columnar/gather';
 import type { StoredLeaf } from './stored-schema';
 
-/** Appends these rows, none of them null, in the plain encoding. A boolean takes a byte until `packBits`. */
+/** Appends these ascending rows, none of them null, in the plain encoding. A boolean takes a byte until `packBits`. */
 export function appendPlain({ physical, width }: StoredLeaf, column: Column, rows: Int32Array, out: ByteBuffer): void {
   if (column.layout === 'bytes') return appendByteArrays(column, rows, out);
   const { type, values } = column as FixedColumn;
@@ -20,8 +20,10 @@ export function appendPlain({ physical, width }: StoredLeaf, column: Column, row
   } else {
     const target = new Int32Array(bytes.buffer, start, (rows.length * width) / 4);
     const step = stride(type);
-    if (values.BYTES_PER_ELEMENT * step === width) gatherWords(wordsOf(values), width / 4, rows, target);
-    else for (let i = 0; i < rows.length; i++) target[i] = values[rows[i]! * step]!;
+    if (values.BYTES_PER_ELEMENT * step !== width)
+      for (let i = 0; i < rows.length; i++) target[i] = values[rows[i]! * step]!;
+    else if (rows.length === column.length) target.set(wordsOf(values).subarray(0, target.length));
+    else gatherWords(wordsOf(values), width / 4, rows, target);
   }
 }
 
@@ -32,17 +34,17 @@ export function packBits(booleans: Uint8Array): Uint8Array {
 }
 
 function appendByteArrays({ offsets, bytes }: BytesColumn, rows: Int32Array, out: ByteBuffer): void {
-  let size = rows.length * 4;
-  for (let i = 0; i < rows.length; i++) size += offsets[rows[i]! + 1]! - offsets[rows[i]!]!;
-  out.reserve(size);
+  if (rows.length === 0) return;
+  out.reserve(rows.length * 4 + offsets[rows.at(-1)! + 1]! - offsets[rows[0]!]!);
   const source = viewOf(bytes);
   const target = out.view;
-  for (let i = 0, to = out.length; i < rows.length; i++) {
+  let to = out.length;
+  for (let i = 0; i < rows.length; i++) {
     const start = offsets[rows[i]!]!;
     const end = offsets[rows[i]! + 1]!;
     target.setInt32(to, end - start, true);
     copyBytes(source, start, end, target, to + 4);
     to += 4 + end - start;
   }
-  out.length += size;
+  out.length = to;
 }

@@ -1,7 +1,9 @@
 import type { Encoding } from 'hyparquet';
 import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
-import { ByteBuffer, viewOf } from '../../columnar/bytes';
+import { ByteBuffer, copyBytes, viewOf } from '../../columnar/bytes';
+import { gatherWords } from '../../columnar/gather';
 import { decodeHybrid } from './hybrid';
+import type { PageBody } from './pages';
 import type { StoredLeaf } from './stored-schema';
 
 /** Values as the file has them, back to back and without nulls. */
@@ -22,77 +24,116 @@ export class RawValues {
 
   /** Appends `count` values in the plain encoding, from `start` on, and returns where they end. */
   appendPlain(source: DataView, start: number, count: number): number {
-    const { width, data } = this;
-    if (width > 0) {
-      if (start + count * width > source.byteLength) throw new Error('a page ends too early');
-      data.appendRange(source, start, start + count * width);
-      this.count += count;
-      return start + count * width;
+    const { width, data, count: first } = this;
+    this.count += count;
+    let end = start + count * width;
+    if (width === 0) end = measureByteArrays(source, start, this.offsetsFrom(first));
+    if (end > source.byteLength) throw new Error('a page ends too early');
+    if (width > 0) data.appendRange(source, start, end);
+    else {
+      data.reserve(end - start - count * 4);
+      copyByteArrays(source, start, this.offsetsFrom(first), data.view);
+      data.length = this.offsets[this.count]!;
     }
-    const offsets = this.offsetsFor(count);
-    let from = start;
-    for (const last = this.count + count; this.count < last; ) {
-      const end = from + 4 + source.getUint32(from, true);
-      if (end > source.byteLength) throw new Error('a page ends too early');
-      data.appendRange(source, from + 4, end);
-      offsets[++this.count] = data.length;
-      from = end;
-    }
-    return from;
+    return end;
   }
 
   /** Appends the dictionary's entries that `indices` name. */
   appendEntries(dictionary: RawValues, indices: Int32Array): void {
-    const { width, data } = this;
-    const { view, offsets: entries, count: size } = dictionary;
-    const offsets = width === 0 ? this.offsetsFor(indices.length) : undefined;
-    for (let i = 0; i < indices.length; i++) {
-      const index = indices[i]!;
-      if (index >>> 0 >= size) throw new Error('a page names an entry that its dictionary lacks');
-      if (offsets) {
-        data.appendRange(view, entries[index]!, entries[index + 1]!);
-        offsets[this.count + i + 1] = data.length;
-      } else data.appendRange(view, index * width, (index + 1) * width);
-    }
+    const { width, data, count: first } = this;
     this.count += indices.length;
+    for (let i = 0; i < indices.length; i++) {
+      if (indices[i]! >>> 0 >= dictionary.count) throw new Error('a page names an entry that its dictionary lacks');
+    }
+    const start = data.length;
+    const offsets = width === 0 ? this.offsetsFrom(first) : undefined;
+    if (offsets) measureEntries(dictionary.offsets, indices, offsets);
+    data.reserve(this.start(this.count) - start);
+    data.length = this.start(this.count);
+    if (offsets) copyEntries(dictionary, indices, offsets, data.view);
+    else if (width % 4 === 0) {
+      const target = new Int32Array(data.bytes.buffer, start, (data.length - start) / 4);
+      gatherWords(dictionary.words(), width / 4, indices, target);
+    } else {
+      for (let i = 0; i < indices.length; i++) {
+        copyBytes(dictionary.data.view, indices[i]! * width, (indices[i]! + 1) * width, data.view, start + i * width);
+      }
+    }
   }
 
-  get view(): DataView {
-    return this.data.view;
+  /** For values whose width is a multiple of four. */
+  words(): Int32Array {
+    return new Int32Array(this.data.bytes.buffer, 0, this.data.length / 4);
   }
 
   start(index: number): number {
     return this.width === 0 ? this.offsets[index]! : index * this.width;
   }
 
-  private offsetsFor(count: number): Int32Array {
-    if (this.count + count >= this.offsets.length) {
-      const offsets = new Int32Array((this.count + count) * 2 + 1);
+  /** The offsets from those of value `first` to the end, of which only the first is filled in. */
+  private offsetsFrom(first: number): Int32Array {
+    if (this.count >= this.offsets.length) {
+      const offsets = new Int32Array(this.count * 2);
       offsets.set(this.offsets);
       this.offsets = offsets;
     }
-    return this.offsets;
+    return this.offsets.subarray(first, this.count + 1);
   }
+}
+
+// Each of these loops is a function of its own, so that the compiler inlines `copyBytes` and keeps all in registers.
+
+function measureByteArrays(source: DataView, start: number, offsets: Int32Array): number {
+  let from = start;
+  for (let i = 1, end = offsets[0]!; i < offsets.length; i++) {
+    const length = source.getInt32(from, true);
+    if (length < 0) throw new Error('a page is damaged');
+    offsets[i] = end += length;
+    from += 4 + length;
+  }
+  return from;
+}
+
+function copyByteArrays(source: DataView, start: number, offsets: Int32Array, target: DataView): void {
+  for (let i = 1, from = start + 4, to = offsets[0]!; i < offsets.length; to = offsets[i++]!) {
+    const end = from + offsets[i]! - to;
+    copyBytes(source, from, end, target, to);
+    from = end + 4;
+  }
+}
+
+function measureEntries(entries: Int32Array, indices: Int32Array, offsets: Int32Array): void {
+  let end = offsets[0]!;
+  for (let i = 0; i < indices.length; i++) offsets[i + 1] = end += entries[indices[i]! + 1]! - entries[indices[i]!]!;
+  if (end >= 2 ** 31) throw new Error('some of its rows are too large to hold');
+}
+
+function copyEntries(
+  { data: { view }, offsets: entries }: RawValues,
+  indices: Int32Array,
+  offsets: Int32Array,
+  target: DataView,
+): void {
+  for (let i = 0; i < indices.length; i++)
+    copyBytes(view, entries[indices[i]!]!, entries[indices[i]! + 1]!, target, offsets[i]!);
 }
 
 /** Appends a page's next `count` values. */
 export type ValueCursor = (target: RawValues, count: number) => void;
 
-/** `total` is how many values the page has, nulls aside. */
+/** `total` is how many values the page has, nulls aside. With a dictionary, the page holds indices into it. */
 export function valueCursor(
   leaf: StoredLeaf,
-  encoding: Encoding,
-  bytes: Uint8Array,
+  { encoding, values: bytes }: PageBody,
   total: number,
-  dictionary: () => RawValues,
+  dictionary?: RawValues,
 ): ValueCursor {
   if (total === 0) return () => {};
   let position = 0;
-  if (encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY') {
-    const entries = dictionary();
+  if (dictionary) {
     const indices = new Int32Array(total);
     decodeHybrid(bytes.subarray(1), bytes[0] ?? 0, indices);
-    return (target, count) => target.appendEntries(entries, indices.subarray(position, (position += count)));
+    return (target, count) => target.appendEntries(dictionary, indices.subarray(position, (position += count)));
   }
   const plain = viewOf(toPlain(leaf, encoding, bytes, total));
   return (target, count) => {

@@ -30,10 +30,14 @@ export function parquetWriter({ schema: fields, options, semantics }: WriteReque
     { key: SPARK_VERSION_KEY, value: `${semantics.version}.0` },
   ];
 
+  /** Those of the last file that was closed. Their buffers have grown to size, and fresh memory is slow to touch. */
+  let spareChunks: ChunkWriter[] | undefined;
+
   return {
     extension: `${codec.extension}.parquet`,
     open(emit) {
-      const chunks = leavesOf(stored).map((leaf) => new ChunkWriter(leaf, codec));
+      const chunks = spareChunks ?? leavesOf(stored).map((leaf) => new ChunkWriter(leaf, codec));
+      spareChunks = undefined;
       const groups: RowGroup[] = [];
       let groupRows = 0;
       let offset = 0;
@@ -63,6 +67,7 @@ export function parquetWriter({ schema: fields, options, semantics }: WriteReque
 
         close() {
           if (groupRows > 0) endGroup();
+          spareChunks = chunks;
           const footer = new ByteWriter();
           writeMetadata(footer, {
             version: 1,
