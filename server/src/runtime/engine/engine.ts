@@ -15,10 +15,7 @@ const BYTES_PER_THREAD = 6 * 1024 * 1024;
 const MOST_THREADS = 32;
 
 /** Checks the options of the plan's readers and writers. Nothing is written until the first batch. */
-export async function startEngine(
-  plan: EnginePlan,
-  threadScript = new URL('./thread.js', import.meta.url),
-): Promise<Engine> {
+export async function startEngine(plan: EnginePlan): Promise<Engine> {
   const program = await loadProgram(plan);
   const room = traceRoom(plan.traceRows);
   const stateBytes = plan.state.memoryBytes ?? machineMemory() / 2;
@@ -29,7 +26,7 @@ export async function startEngine(
     if (crew && threads < crew.size * 2) return crew;
     // State moves to new owners by way of the checkpoint, which only twice the threads are worth.
     await crew?.close();
-    return (crew = new Crew(program, threads, stateBytes, threadScript));
+    return (crew = new Crew(program, threads, stateBytes));
   }
 
   return {

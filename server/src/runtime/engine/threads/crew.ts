@@ -14,12 +14,11 @@ export class Crew {
     program: Program,
     readonly size: number,
     stateBytes: number,
-    script: URL,
   ) {
     const [own, ...others] = connectAll(size).map((ports, index) => ({ index, ports, stateBytes }));
     this.ownPorts = own!.ports;
     this.own = new Member(program, own!);
-    this.others = others.map((membership) => new Colleague(script, { plan: program.plan, membership }));
+    this.others = others.map((membership) => new Colleague({ plan: program.plan, membership }));
   }
 
   async runBatch(work: Work, onStep: () => void): Promise<Tally[]> {
@@ -60,9 +59,9 @@ class Colleague {
   private pending?: { resolve(tally: Tally | undefined): void; reject(error: Error): void };
   private death?: Error;
 
-  constructor(script: URL, workerData: ThreadData) {
+  constructor(workerData: ThreadData) {
     const transferList = workerData.membership.ports.filter((port) => port !== undefined);
-    this.worker = new Worker(script, { workerData, transferList });
+    this.worker = new Worker(new URL(import.meta.resolve('../../../../../dist/thread.js')), { workerData, transferList });
     this.worker.on('message', (reply: Reply) => {
       if ('failure' in reply) this.pending?.reject(fromFailure(reply.failure));
       else this.pending?.resolve(reply.tally);
