@@ -2,13 +2,17 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json';
 import { describeError, hasErrorCode, UsageError } from '../base/errors';
+import { addCheckCommand } from './check';
 import { addDoctorCommand } from './doctor';
+import { addLspCommand } from './lsp';
 import { addStateCommand } from './state';
 import { printMessage } from './terminal';
 
 const program = new Command('streamlens').description(manifest.description).version(manifest.version).exitOverride();
+addCheckCommand(program);
 addStateCommand(program);
 addDoctorCommand(program);
+addLspCommand(program);
 
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on('error', (error) => {

@@ -30,6 +30,7 @@ export interface PlannedStream extends Plan {
 export interface PlannedQuery extends PlannedStream {
   readonly query: Query;
   readonly semantics: Semantics;
+  readonly resolver: Resolver;
   /** The writes inside `foreachBatch`, which Spark plans apart from the stream. */
   readonly writes: readonly (PlannedStream & { readonly write: BatchWrite })[];
 }
@@ -78,6 +79,7 @@ function planWith(resolver: Resolver, query: Query): PlannedQuery {
     writes,
     session: sessionOf(query),
     semantics: resolver.semantics,
+    resolver,
     problems: [...stream.problems, ...outputModeProblems(query, root)],
   };
 }

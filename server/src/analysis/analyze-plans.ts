@@ -1,0 +1,30 @@
+import { lintPlan } from '../lint/lint-plan';
+import type { PrintedNode, PrintedPlan } from '../plan-text/document';
+import { parsePlans } from '../plan-text/parse-plans';
+import { classify } from '../support/classify';
+import type { Verdicts } from '../support/verdict';
+import type { Analysis, AnalysisOptions, Mark, Section } from './analysis';
+
+/** Reads and marks every plan in a text. */
+export function analyzePlans(file: string, text: string, options: AnalysisOptions): Analysis {
+  const document = parsePlans(text, file);
+  const judged = document.plans.map((plan) => ({ plan, verdicts: classify(plan, options) }));
+  const findings = [...document.problems, ...judged.flatMap(({ plan, verdicts }) => lintPlan(plan, verdicts))];
+  return {
+    document,
+    sections: judged.map(({ plan, verdicts }) => sectionOf(plan, verdicts)),
+    marks: judged.flatMap(({ plan, verdicts }) => plan.nodes.flatMap((node) => marksOf(node, verdicts))),
+    findings: findings.filter(({ code }) => !options.disabled.includes(code)),
+  };
+}
+
+function sectionOf(plan: PrintedPlan, verdicts: Verdicts): Section {
+  return { title: plan.title, anchor: plan.heading, plan, verdicts, runnable: false, placeOf: (node) => node.span };
+}
+
+/** The formatted mode names an operator twice: in the tree, and over its details. */
+function marksOf(node: PrintedNode, verdicts: Verdicts): Mark[] {
+  const operators = [{ node, verdict: verdicts.get(node)!, verdicts }];
+  const spans = node.detail ? [node.span, node.detail.name] : [node.span];
+  return spans.map((span) => ({ span, extent: span, operators, notes: [] }));
+}

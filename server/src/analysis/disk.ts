@@ -1,0 +1,53 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { UsageError } from '../base/errors';
+import { limits } from '../base/limits';
+import { decodeText } from '../base/utf8';
+import { type Checkpoint, openCheckpoint } from '../checkpoint/checkpoint';
+import { fromSparkUri } from '../spark/file-uri';
+import { checkpointLocation, known, type Query } from '../spark/job';
+
+/** Folders that hold other people's code. Hidden ones are left out too. */
+const NOT_THE_USERS = ['**/node_modules', '**/site-packages', '**/venv', '**/__pycache__'];
+const HAS_SCHEME = /^[a-z][a-z\d+.-]+:/i;
+
+/** The files under a folder that match, relative to it and in order. */
+export async function findFiles(folder: string, patterns: readonly string[]): Promise<string[]> {
+  const options = { cwd: folder, ignore: NOT_THE_USERS, followSymbolicLinks: false, caseSensitiveMatch: false };
+  return (await glob(patterns, options)).sort();
+}
+
+/** The text of a Python file, unless it is missing or too large. */
+export function readSource(path: string): string | undefined {
+  try {
+    return statSync(path).size <= limits.sourceBytes ? decodeText(readFileSync(path)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The checkpoint that a query names, if it is on this machine. A relative path is tried from each folder. */
+export function ownCheckpoint(query: Query, folders: readonly string[]): Checkpoint | undefined {
+  const location = known(checkpointLocation(query));
+  const path = location !== undefined && HAS_SCHEME.test(location) ? fromSparkUri(location) : location;
+  if (path === undefined) return undefined;
+  return folders.map((folder) => readCheckpoint(resolve(folder, path))).find((found) => found?.offsets.length);
+}
+
+/** The checkpoint that a user asked to compare with. */
+export function pickedCheckpoint(path: string): Checkpoint {
+  const checkpoint = readCheckpoint(path);
+  if (!checkpoint?.offsets.length)
+    throw new UsageError(`${path} is no checkpoint: it has no batch in an offsets folder.`);
+  return checkpoint;
+}
+
+/** Damage is for `doctor` to report: here it only leaves less to compare. */
+function readCheckpoint(path: string): Checkpoint | undefined {
+  try {
+    return openCheckpoint(path, { onDamage: () => undefined });
+  } catch {
+    return undefined;
+  }
+}
