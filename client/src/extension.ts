@@ -1,6 +1,7 @@
 import type { ExtensionContext } from 'vscode';
 import { Language } from './language/client';
 import { registerLanguage } from './language/register';
+import { registerPlans } from './plans';
 import { registerRun } from './run';
 import { registerState } from './state';
 
@@ -9,6 +10,7 @@ let language: Language | undefined;
 export function activate(context: ExtensionContext): void {
   language = new Language(context);
   registerLanguage(context, language);
+  registerPlans(context, language);
   registerRun(context);
   registerState(context);
 }

@@ -1,4 +1,5 @@
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-jsonrpc/node';
+import { serveEventLogs } from './event-log';
 import { dieWithParent } from './lifetime';
 import { serveState } from './state';
 
@@ -6,4 +7,5 @@ dieWithParent();
 
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
 serveState(connection);
+serveEventLogs(connection);
 connection.listen();

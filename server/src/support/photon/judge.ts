@@ -47,7 +47,11 @@ export function assessForPhoton(node: PlanNode): Assessment {
   }
   if (operator.unfamiliar) return operator;
   const withFunctions = applyFunctions(operator, node.functions);
-  return withFunctions.path === 'vectorized' ? (assessColumns(node) ?? withFunctions) : withFunctions;
+  if (withFunctions.path !== 'vectorized') return withFunctions;
+  // A scan evaluates nothing, so the columns that its text leaves out can't change its path.
+  const isPartial = node.cut && !node.format;
+  const assumption = 'Assumes that Photon supports the expressions and inputs that the text leaves out.';
+  return assessColumns(node) ?? (isPartial ? { ...withFunctions, assumption } : withFunctions);
 }
 
 function assessOperator(node: PlanNode): Assessment {
