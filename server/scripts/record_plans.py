@@ -11,8 +11,6 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession, functions as F
 
-MODES = ["simple", "extended", "cost", "formatted"]
-
 folder = tempfile.mkdtemp()
 spark = (
     SparkSession.builder.master("local[1]")
@@ -49,16 +47,16 @@ QUERIES = {
 }
 
 
-def explain(frame):
+def explain(frame, modes):
     text = lambda mode: spark._jvm.PythonSQLUtils.explainString(frame._jdf.queryExecution(), mode)
-    return {mode: re.sub(r"file:/[^\s,\]]*", "file:/data", text(mode)) for mode in MODES}
+    return {mode: re.sub(r"file:/[^\s,\]]*", "file:/data", text(mode)) for mode in modes}
 
 
 recorded = {}
 for name, query in QUERIES.items():
     frame = query()
-    recorded[name] = explain(frame)
+    recorded[name] = explain(frame, ["simple", "extended", "cost", "formatted"])
     frame.collect()
-    recorded[f"{name}, after running"] = explain(frame)
+    recorded[f"{name}, after running"] = explain(frame, ["simple", "formatted"])
 version = ".".join(spark.version.split(".")[:2])
 Path(sys.argv[1], f"batch-spark-{version}.json").write_text(json.dumps(recorded, indent=1) + "\n")

@@ -12,6 +12,12 @@ const NOT_FUNCTIONS = new Set(
 
 /** Strings are printed without quotes, so `name(...)` with no column inside may be mere text. These never are. */
 const CALLED_WITHOUT_COLUMNS = /^(?:UDF|reflect|java_method|ai_\w+)$/;
+const INVOKED = Object.entries({
+  XPath: 'xpath',
+  StructsToJson: 'to_json',
+  'ExpressionImplUtils.aesEncrypt': 'aes_encrypt',
+  'ExpressionImplUtils.aesDecrypt': 'aes_decrypt',
+});
 const AGGREGATE_PHASE = /^(?:partial|merge|finalmerge)_/;
 const JVM_UDF = /^UDF(?::|$)|^Hive\w*UD\w+#|^(?:scalaudaf|scalaaggregator)$/i;
 /** A bracket, with the name before it if it opens, or the mark of a column's id. */
@@ -57,7 +63,7 @@ export function findCalls(fragment: Fragment, context: CallContext): FunctionUse
     else if (JVM_UDF.test(printed))
       calls.push({ name: printed.replace(/.*[:.]/, ''), udf: 'jvm', argumentTypes: [], span });
     else if (isFunction(printed, call, columns)) {
-      const name = printed.toLowerCase().replace(AGGREGATE_PHASE, '');
+      const name = invokedFunction(printed, text, call.at) ?? printed.toLowerCase().replace(AGGREGATE_PHASE, '');
       const argumentTypes = name === 'sequence' ? [context.typeOf(text.slice(call.at - printed.length, end + 1))] : [];
       calls.push({
         name,
@@ -79,6 +85,11 @@ export function findCalls(fragment: Fragment, context: CallContext): FunctionUse
   }
   for (const call of open.reverse()) close(call, text.length);
   return calls;
+}
+
+/** Spark 4 prints some functions as a call of the class that evaluates them: `invoke(XPathListEvaluator(...)...)`. */
+function invokedFunction(printed: string, text: string, at: number): string | undefined {
+  return printed.endsWith('invoke') ? INVOKED.find(([target]) => text.startsWith(target, at + 1))?.[1] : undefined;
 }
 
 function isFunction(name: string, call: OpenCall, columns: number): boolean {

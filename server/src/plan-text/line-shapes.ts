@@ -70,15 +70,18 @@ export function operatorAt(text: string, index: number): OperatorName | undefine
 /** The words that Spark's operators, and those of other engines, are named with. */
 const OPERATOR_WORDS = `Project|Filter|Aggregate|Agg|Sort|Exchange|Join|Scan(?:V2)?|Range|Union|Expand|Generate|Window|Limit
   |Coalesce|Sample|Execute|Deduplicate|Watermark|SparkPlan|ToRow|ToColumnar|Stage|Python|Pandas|Object|Relation|Transformer
-  |DataSourceV2|WriteFiles|StateStoreSave|StateStoreRestore|WithState|AppendData|CommandResult|LogicalRDD|SubqueryAlias`;
+  |DataSourceV2|WriteFiles|StateStoreSave|StateStoreRestore|WithState|AppendData|CommandResult|LogicalRDD|Subquery|SubqueryAlias`;
 const FAMILIAR_NAME = new RegExp(`(?:${OPERATOR_WORDS.replace(/\s/g, '')})$`);
 /** After an operator's name comes a list, an id or a column, and no prose. */
 const ARGUMENTS = /^(?:$|[[(]| [[(\d]| \w+Command|.*#\d| isFinalPlan| \w+ +[[(])/;
 
 /** Tells the root of a plan that has no heading from a sentence. */
 export function isLikelyOperator(text: string, { name, start }: OperatorName): boolean {
-  const rest = text.slice(start + name.length);
-  return FAMILIAR_NAME.test(name) ? /[a-z][A-Z]/.test(name) || ARGUMENTS.test(rest) : false;
+  return FAMILIAR_NAME.test(name) && (/[a-z][A-Z]/.test(name) || hasArguments(text, { name, start }));
+}
+
+export function hasArguments(text: string, { name, start }: Pick<OperatorName, 'name' | 'start'>): boolean {
+  return ARGUMENTS.test(text.slice(start + name.length));
 }
 
 const WORD_START = /(?<=^|[\s:="'|>\]])(?=[*^!'A-Z])/g;
@@ -116,12 +119,14 @@ export function prefixRemover(sample: string): PrefixRemover {
   };
 }
 
-/** Whether the text stops inside brackets. Spark's own `...` may drop closing ones, so what precedes it is ignored. */
+/** Whether the text stops inside brackets. Spark shortens a scan's fields, brackets and all, so only the last counts. */
 export function endsInsideBrackets(text: string): boolean {
+  const last = text.slice(Math.max(text.lastIndexOf('...'), text.lastIndexOf('ReadSchema: '), 0));
+  const [opening, closing] = last.startsWith('ReadSchema') ? ['<', '>'] : ['([', ')]'];
   let depth = 0;
-  for (const character of text.slice(text.lastIndexOf('...') + 1)) {
-    if (character === '(' || character === '[') depth++;
-    else if (character === ')' || character === ']') depth--;
+  for (const character of last) {
+    if (opening.includes(character)) depth++;
+    else if (closing.includes(character)) depth--;
   }
   return depth > 0;
 }

@@ -1,7 +1,7 @@
 import type { Cursor, Shaped } from './cursor';
 import { isDetailHeader, isSubplanHeader } from './details';
 import { type Draft, newDraft } from './draft';
-import { endsInsideBrackets, findHeading, findRoot, isLikelyOperator, operatorAt } from './line-shapes';
+import { endsInsideBrackets, findHeading, findRoot, hasArguments, isLikelyOperator, operatorAt } from './line-shapes';
 import { textOf } from './lines';
 import type { TreeRow } from './tree';
 
@@ -18,8 +18,9 @@ export function readTreeRows(cursor: Cursor, announced: boolean): TreeRow[] {
   if (firstBranch) cursor.learnPrefix(firstBranch);
   if (!first.branch) {
     const start = cursor.contentStart(first.line);
-    const root =
-      findRoot(first.line.text, start) ?? (announced && firstBranch ? operatorAt(first.line.text, start) : undefined);
+    const unfamiliar = firstBranch && operatorAt(first.line.text, start);
+    const fits = unfamiliar && (announced || hasArguments(first.line.text, unfamiliar));
+    const root = findRoot(first.line.text, start) ?? (fits ? unfamiliar : undefined);
     if (!root) return rows;
     rows.push({ line: first.line, draft: newDraft(first.line, root) });
     cursor.index++;

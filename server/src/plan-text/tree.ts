@@ -67,20 +67,22 @@ function openMarker(title: string, line: Line, depth: number, levels: Level[], f
 
 /** Numbers that grow from parent to child, and are equal among siblings. */
 function measureDepths(rows: readonly TreeRow[]): number[] {
-  let margin = Number.POSITIVE_INFINITY;
-  for (const { branch } of rows) if (branch) margin = Math.min(margin, branch.scaffold.length);
-  if (!rows.some(({ branch }) => branch && /\s/.test(branch.scaffold.charAt(margin)))) {
-    if (margin < Number.POSITIVE_INFINITY && !rows.some(({ branch }) => branch?.scaffold.includes('\t'))) {
-      return depthsFromColons(rows, margin);
-    }
-  }
+  const scaffolds = rows.flatMap(({ branch }) => branch?.scaffold ?? []);
+  const margin = scaffolds.reduce((least, { length }) => Math.min(least, length), Number.POSITIVE_INFINITY);
+  if (scaffolds.length > 0 && isIndentationLost(scaffolds, margin)) return depthsFromColons(rows, margin);
   let depth = -1;
   return rows.map(({ line, branch }, index) => {
     if (branch) depth = widthOf(branch.scaffold);
-    else if (margin === Number.POSITIVE_INFINITY) depth = widthOf(/^\s*/.exec(line.text)?.[0] ?? '');
+    else if (scaffolds.length === 0) depth = widthOf(/^\s*/.exec(line.text)?.[0] ?? '');
     else if (index > 0) depth += 0.5;
     return depth;
   });
+}
+
+/** Web pages and logs trim each line, or collapse each run of spaces. */
+function isIndentationLost(scaffolds: readonly string[], margin: number): boolean {
+  const none = (pattern: RegExp): boolean => !scaffolds.some((scaffold) => pattern.test(scaffold.slice(margin)));
+  return !scaffolds.some((scaffold) => scaffold.includes('\t')) && (none(/^ /) || none(/ {2}/));
 }
 
 /** Any width of a tab keeps the order, as long as it is no less than the spaces that it replaced. */

@@ -70,7 +70,7 @@ class Propagation {
     this.outputs.set(node, { fallback, doubt: path === 'unknown' ? node : doubt, producer: node });
     for (const { producer } of inputs) {
       if (producer && fallback && path === 'row') this.pullBroadcast(producer, fallback);
-      if (producer && !this.judge.observed) this.markConversion(producer, node);
+      if (producer && !this.judge.observed && own.effect !== 'none') this.markConversion(producer, node);
     }
   }
 

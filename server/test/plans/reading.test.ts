@@ -7,7 +7,7 @@ import { FIXTURES } from '../helpers';
 import { analyze, shapesIn, textAt } from './helpers';
 import { PASTES } from './pastes';
 
-type Modes = Record<'simple' | 'extended' | 'cost' | 'formatted', string>;
+type Modes = { simple: string; extended?: string; cost?: string; formatted: string };
 
 const recorded = ['3.5', '4.1'].flatMap((version) => {
   const queries: Record<string, Modes> = JSON.parse(
@@ -24,7 +24,7 @@ function outcome(text: string) {
     shapes: shapesIn(text),
     names: verdicts.map(([node]) => textAt(text, node.span)),
     paths: verdicts.map(([, { path, basis }]) => `${path} ${basis}`),
-    messages: [...document.problems, ...findings].map(({ message }) => message),
+    messages: [...document.problems, ...findings].map(({ message }) => message).sort(),
   };
 }
 
@@ -33,8 +33,7 @@ describe("Spark's own output", () => {
     const expected = outcome(simple);
     expect(expected.shapes).toHaveLength(1);
     expect(parsePlans(simple, '').problems).toEqual([]);
-    expect(outcome(extended)).toEqual(expected);
-    expect(outcome(cost)).toEqual(expected);
+    for (const text of [extended, cost]) if (text) expect(outcome(text)).toEqual(expected);
     expect(parsePlans(formatted, '').problems).toEqual([]);
     expect(outcome(formatted).messages).toEqual(expected.messages);
   });

@@ -96,6 +96,7 @@ describe('predicted for Photon', () => {
     ['upper(from_avro(s#1, {"type":"int"}))', 'row inferred', 'from_avro'],
     ['UDF:tidy(s#1)', 'row documented', 'UDF:tidy'],
     ['HiveSimpleUDF#com.example.Tidy(s#1)', 'row documented', 'HiveSimpleUDF#com.example.Tidy'],
+    ['invoke(XPathListEvaluator(a/text()).evaluate(s#1))', 'row inferred', 'invoke'],
     ['tidy(s#1)', 'unknown inferred'],
   ])('%s is %s', (expression, expected, marked) => {
     const text = `Project [${expression} AS out#5]\n+- FileScan json [s#1,d#2,n#3] ReadSchema: struct<s:string,d:date,n:int>`;

@@ -54,7 +54,8 @@ export const FUNCTIONS: readonly Rule[] = [
   vectorized(
     `knownnullable knownnotnull knownnotcontainsnull knownfloatingpointnormalized normalizenanandzero assertnotnull
      precisetimestampconversion promote_precision checkoverflow checkoverflowinsum makedecimal unscaledvalue
-     atleastnnonnulls toprettystring might_contain bloom_filter_agg empty2null staticinvoke static_invoke invoke`,
+     atleastnnonnulls toprettystring might_contain bloom_filter_agg empty2null staticinvoke static_invoke invoke
+     tryeval regrreplacement`,
     'inferred',
     [PLANS],
     'Spark adds it while it plans built-in functions, which Photon generally runs.',
@@ -105,7 +106,7 @@ export const FUNCTIONS: readonly Rule[] = [
     `ascii bit_length btrim char char_length character_length chr collation concat_ws contains decode elt encode
      endswith find_in_set format_number format_string ilike initcap instr is_valid_utf8 lcase left len length
      levenshtein likeall likeany notlikeall notlikeany locate lower lpad ltrim make_valid_utf8 mask octet_length overlay
-     parse_url position printf quote regexp_count regexp_extract_all regexp_instr regexp_substr repeat replace reverse
+     parse_url position printf quote randstr regexp_count regexp_extract_all regexp_instr regexp_substr repeat replace reverse
      right rpad rtrim sentences soundex space split_part stringsplitsql startswith substr substring substring_index
      to_binary to_char to_number to_varchar translate try_parse_url try_to_binary try_to_number try_url_decode ucase
      unbase64 url_decode url_encode`,
@@ -120,7 +121,7 @@ export const FUNCTIONS: readonly Rule[] = [
      timestamp_add timestamp_diff timestamp_micros timestamp_millis timestamp_seconds timestampadd timestampdiff to_date
      to_timestamp to_timestamp_ltz to_timestamp_ntz to_unix_timestamp to_utc_timestamp trunc try_make_timestamp
      try_to_date try_to_timestamp unix_date unix_micros unix_millis unix_seconds unix_timestamp weekday weekofyear window
-     window_time yearofweek`,
+     window_time yearofweek try_make_timestamp_ltz try_make_timestamp_ntz`,
   ),
   family(
     'aggregates',
@@ -141,7 +142,7 @@ export const FUNCTIONS: readonly Rule[] = [
   family(
     'JSON and variant functions',
     `json_array_length json_object_keys json_tuple schema_of_json is_variant_null schema_of_variant to_variant_object
-     try_parse_json try_variant_get`,
+     try_parse_json try_variant_get variant_explode`,
     TOOLKIT,
   ),
   family('hash functions', 'crc32 hash sha sha1 xxhash64', TOOLKIT),

@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { coveragePage } from '../../scripts/coverage-page';
+import { namesOf } from '../../src/support/assessment';
+import { FUNCTIONS } from '../../src/support/photon/functions';
+import { BATCH_OPERATORS, STREAMING_OPERATORS } from '../../src/support/photon/operators';
+import { ROOT } from '../helpers';
+
+test('the coverage page is current (npm run docs:coverage writes it)', async () => {
+  await expect(coveragePage()).toMatchFileSnapshot(join(ROOT, 'docs/coverage.md'));
+});
+
+test.each([[FUNCTIONS], [[...BATCH_OPERATORS, ...STREAMING_OPERATORS]]])(
+  'no name has two rules, and each verdict has a source',
+  (rules) => {
+    const names = rules.flatMap(namesOf);
+    expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+    expect(rules.filter(({ path, sources }) => path !== 'unknown' && !sources?.length)).toEqual([]);
+  },
+);
