@@ -38,5 +38,9 @@ export const limits = {
 
   // Runs
   staticTableBytes: 1024 * MiB,
-  traceRows: 100_000,
+  /** Of each verdict, so that a flood of emitted rows can't hide a late one. */
+  traceRows: 30_000,
+  threads: 32,
+  reportRows: 500,
+  reportBatches: 2000,
 } as const;

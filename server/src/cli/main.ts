@@ -5,11 +5,14 @@ import { describeError, hasErrorCode, UsageError } from '../base/errors';
 import { addCheckCommand } from './check';
 import { addDoctorCommand } from './doctor';
 import { addLspCommand } from './lsp';
+import { addRunCommand } from './run';
+
 import { addStateCommand } from './state';
 import { printMessage } from './terminal';
 
 const program = new Command('streamlens').description(manifest.description).version(manifest.version).exitOverride();
 addCheckCommand(program);
+addRunCommand(program);
 addStateCommand(program);
 addDoctorCommand(program);
 addLspCommand(program);

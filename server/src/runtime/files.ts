@@ -1,8 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, fsync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { describeError, hasErrorCode, UserError } from '../base/errors';
+
+const FOLDERS_AT_ONCE = 64;
 
 /**
  * A file that appears whole or not at all. Its bytes go to a hidden name, which Spark's readers skip,
@@ -42,7 +54,8 @@ export class DurableFile {
     try {
       await promisify(fsync)(this.descriptor!);
       this.close();
-      await publish(this.temporary, this.path, this.newFolders);
+      replace(this.temporary, this.path);
+      await syncNames([this.path, ...this.newFolders]);
     } catch (error) {
       this.abort();
       throw writeError(this.path, error);
@@ -68,13 +81,24 @@ export async function writeDurably(path: string, content: string | Uint8Array): 
   await file.commit();
 }
 
-/** Gives a durable file another name on the same disk. */
-export async function moveDurably(from: string, to: string): Promise<void> {
-  try {
-    await publish(from, to, makeFolder(dirname(to)));
-  } catch (error) {
-    throw writeError(to, error);
-  }
+/** For a log's file. Finding it there is the only sign of a writer that takes no lock, as Spark takes none. */
+export async function writeOnce(path: string, text: string): Promise<void> {
+  if (existsSync(path)) throw new UserError(`Another query wrote ${path} during this run. Two queries can't share it.`);
+  await writeDurably(path, text);
+}
+
+/** Gives durable files other names on the same disk. */
+export async function moveDurably(moves: readonly (readonly [from: string, to: string])[]): Promise<void> {
+  const entries = moves.flatMap(([from, to]) => {
+    try {
+      const newFolders = makeFolder(dirname(to));
+      replace(from, to);
+      return [to, ...newFolders];
+    } catch (error) {
+      throw writeError(to, error);
+    }
+  });
+  await syncNames(entries);
 }
 
 /** Removes a file, if it is there, along with the checksums that Spark keeps beside it. */
@@ -93,10 +117,15 @@ export function listNames(folder: string): string[] {
   }
 }
 
-async function publish(from: string, to: string, newFolders: readonly string[]): Promise<void> {
+function replace(from: string, to: string): void {
   removeChecksums(to);
   renameSync(from, to);
-  await Promise.all([to, ...newFolders].map((entry) => syncFolder(dirname(entry))));
+}
+
+/** A new name is durable once the folder that holds it is synced. */
+async function syncNames(entries: readonly string[]): Promise<void> {
+  const folders = [...new Set(entries.map(dirname))];
+  while (folders.length > 0) await Promise.all(folders.splice(0, FOLDERS_AT_ONCE).map(syncFolder));
 }
 
 /** Returns the folders that it had to make. */
@@ -121,11 +150,14 @@ async function syncFolder(folder: string): Promise<void> {
   const descriptor = openSync(folder, 'r');
   try {
     await promisify(fsync)(descriptor);
+  } catch (error) {
+    throw writeError(folder, error);
   } finally {
     closeSync(descriptor);
   }
 }
 
 function writeError(path: string, cause: unknown): UserError {
+  if (cause instanceof UserError) return cause;
   return new UserError(`Can't write ${path}: ${describeError(cause)}`);
 }

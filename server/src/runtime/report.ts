@@ -74,8 +74,8 @@ export interface DedupSummary {
 export interface OutputReport extends Sampled<readonly (string | null)[]> {
   /** The path, table or format that the job names. */
   readonly name: string;
-  /** Where the rows are. */
-  readonly folder: string;
+  /** Where the rows are. The console keeps none. */
+  readonly folder?: string;
   /** Why the job's own sink was not run, if its rows were kept in its place. */
   readonly captured?: string;
   readonly columns: readonly { readonly name: string; readonly type: string }[];

@@ -11,15 +11,21 @@ export interface RunRequest {
   readonly cwd: string;
   readonly mode: RunMode;
   readonly rowPath?: boolean;
+  /** Left out, it follows the machine's cores and the size of the input. */
+  readonly threads?: number;
   /** A sample file or folder, by the name of the source that it stands in for. */
   readonly samples?: Readonly<Record<string, string>>;
   /** Values for what the job reads from its environment, arguments or widgets. */
   readonly values?: Readonly<Record<string, string>>;
+  /** A sample or a value that the job has no use for is a mistake, and not one remembered from an older job. */
+  readonly exactNames?: boolean;
   readonly sparkVersion?: SparkVersion;
   /** Record what each dedup did with each row. */
   readonly trace?: boolean;
-  /** Replaces the job's folder in the user's cache. */
-  readonly scratch?: string;
+  /** Where jobs' scratch folders are kept, if not in the user's cache. */
+  readonly scratchRoot?: string;
+  /** For a run on Spark: the program, if not the one in `SPARK_HOME` or on the path, and options such as `--master`. */
+  readonly sparkSubmit?: { readonly command?: string; readonly options?: readonly string[] };
 }
 
 /** What a run needs and would do, learnt without writing anything. It can start once `needs` is empty. */

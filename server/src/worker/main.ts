@@ -1,6 +1,7 @@
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-jsonrpc/node';
 import { serveEventLogs } from './event-log';
 import { dieWithParent } from './lifetime';
+import { serveRun } from './run';
 import { serveState } from './state';
 
 dieWithParent();
@@ -8,4 +9,5 @@ dieWithParent();
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
 serveState(connection);
 serveEventLogs(connection);
+serveRun(connection);
 connection.listen();

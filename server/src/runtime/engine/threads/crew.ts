@@ -61,7 +61,10 @@ class Colleague {
 
   constructor(workerData: ThreadData) {
     const transferList = workerData.membership.ports.filter((port) => port !== undefined);
-    this.worker = new Worker(new URL(import.meta.resolve('../../../../../dist/thread.js')), { workerData, transferList });
+    this.worker = new Worker(new URL(import.meta.resolve('../../../../../dist/thread.js')), {
+      workerData,
+      transferList,
+    });
     this.worker.on('message', (reply: Reply) => {
       if ('failure' in reply) this.pending?.reject(fromFailure(reply.failure));
       else this.pending?.resolve(reply.tally);

@@ -1,0 +1,96 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../base/errors';
+import { DamagedFile } from '../checkpoint/damage';
+import { Folder } from '../checkpoint/folder';
+import { readCompactedLog } from '../checkpoint/log-folder';
+import { logFiles, parseSinkLog, parseSourceLog, printLog, type SinkEntry, type SourceEntry } from '../checkpoint/logs';
+import { listNames, removeFile, writeOnce } from './files';
+
+export const SINK_LOG = '_spark_metadata';
+
+/** A reader that has just listed the log may still be about to open its older files. */
+const CLEANUP_DELAY_MS = 10 * 60_000;
+
+export interface LogContents<Entry> {
+  /** -1 for an empty log. */
+  readonly latest: number;
+  readonly entries: readonly Entry[];
+}
+
+export function readSinkLog(output: string): LogContents<SinkEntry> {
+  return readLog(output, SINK_LOG, parseSinkLog);
+}
+
+export function readSourceLog(checkpoint: string, source: number): LogContents<SourceEntry> {
+  return readLog(checkpoint, `sources/${source}`, parseSourceLog);
+}
+
+function readLog<Entry>(
+  root: string,
+  name: string,
+  parse: (text: string, file: string) => Entry[],
+): LogContents<Entry> {
+  if (!existsSync(join(root, name))) return { latest: -1, entries: [] };
+  const { latest = -1, entries } = readingFrom(root, () => readCompactedLog(new Folder(root), name, parse));
+  return { latest, entries };
+}
+
+/** Damage is reported under a name such as `offsets/3`. This says in which folder. */
+export function readingFrom<Result>(root: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof DamagedFile ? new UserError(`In ${root}, ${error.message}.`) : error;
+  }
+}
+
+/** A file source's or a file sink's log, in which every tenth file or so holds all the entries up to it. */
+export class CompactLog<Entry extends object> {
+  latest: number;
+  entries: Entry[];
+  private readonly interval: number;
+
+  constructor(
+    private readonly folder: string,
+    contents: LogContents<Entry>,
+    compactEvery: number,
+    private readonly retained: number,
+  ) {
+    this.latest = contents.latest;
+    this.entries = [...contents.entries];
+    this.interval = intervalOf(folder, compactEvery);
+  }
+
+  async append(added: readonly Entry[]): Promise<void> {
+    const id = this.latest + 1;
+    const compacts = (id + 1) % this.interval === 0;
+    const text = printLog(compacts ? [...this.entries, ...added] : added);
+    await writeOnce(join(this.folder, compacts ? `${id}.compact` : `${id}`), text);
+    this.latest = id;
+    for (const entry of added) this.entries.push(entry);
+    if (compacts) this.purge();
+  }
+
+  private purge(): void {
+    const files = logFiles(listNames(this.folder));
+    const base = files.findLast(({ id, compact }) => compact && id <= this.latest - this.retained);
+    for (const { name } of files.filter(({ id }) => base && id < base.id)) {
+      const path = join(this.folder, name);
+      if (statSync(path).mtimeMs < Date.now() - CLEANUP_DELAY_MS) removeFile(path);
+    }
+  }
+}
+
+/** Spark works out which files are compact from those that are there, so their rhythm has to be kept. */
+function intervalOf(folder: string, wanted: number): number {
+  const [last, earlier] = logFiles(listNames(folder))
+    .filter(({ compact }) => compact)
+    .map(({ id }) => id)
+    .reverse();
+  if (last === undefined) return wanted;
+  if (earlier !== undefined) return last - earlier;
+  let interval = Math.min(wanted, last + 1);
+  while ((last + 1) % interval !== 0) interval++;
+  return interval;
+}

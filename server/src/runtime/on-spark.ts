@@ -1,0 +1,134 @@
+import { once } from 'node:events';
+import { join, resolve } from 'node:path';
+import spawn from 'cross-spawn';
+import { hasErrorCode, UsageError, UserError } from '../base/errors';
+import { openCheckpoint } from '../checkpoint/checkpoint';
+import { planQuery } from '../planner/plan-query';
+import { checkpointLocation, type Query, type Text, textOf } from '../spark/job';
+import { storedKeyOrder } from '../spark/key-order';
+import { SPARK_VERSIONS, type SparkVersion } from '../spark/semantics';
+import { readingFrom } from './compact-log';
+import { whileHolding } from './lock';
+import { localPath } from './paths';
+import { statefulDedups, storedOrder } from './prepare/key-orders';
+import { loadJob } from './prepare/load-job';
+import { invalid, Needs, resolved, UnmetNeeds } from './prepare/needs';
+import type { Preparation, RunRequest } from './request';
+import { Scratch } from './scratch';
+
+interface HandOver extends Preparation {
+  /** The checkpoints that are on this machine. */
+  readonly held: readonly string[];
+}
+
+export async function prepareHandOver(request: RunRequest): Promise<HandOver> {
+  if (Object.keys(request.samples ?? {}).length > 0)
+    throw new UsageError('Spark runs the job as it is written, and takes no sample.');
+  const job = await loadJob(request);
+  const needs = new Needs();
+  const writes: Preparation['writes'][number][] = [];
+  const held: string[] = [];
+  for (const query of job.queries) {
+    const location = await needs.attempt(query.span, () => knownLocation(query));
+    const folder = location === undefined ? undefined : localPath(location, request.cwd);
+    if (location !== undefined) writes.push({ role: 'checkpoint', path: folder ?? location });
+    for (const output of outputsOf(query)) writes.push({ role: 'output', path: textOf(output) });
+    if (folder === undefined) continue;
+    held.push(folder);
+    await needs.attempt(query.span, () => checkKeyOrder(query, folder, request));
+  }
+  return { needs: needs.list, writes, held, scratch: new Scratch(request).root };
+}
+
+/** Gives `spark-submit`'s exit code. Its output goes to `print`, or else where ours does. */
+export async function runOnSpark(
+  request: RunRequest,
+  signal: AbortSignal,
+  print?: (text: string) => void,
+): Promise<number> {
+  const { needs, held } = await prepareHandOver(request);
+  if (needs.length > 0) throw new UnmetNeeds(needs);
+  const args = [...(request.sparkSubmit?.options ?? []), resolve(request.cwd, request.file)];
+  return whileHolding(held, () => sparkSubmit(request, args, print, signal));
+}
+
+/** Spark can evaluate what is opaque here. It can't make up a missing value. */
+function knownLocation(query: Query): string | undefined {
+  const location = checkpointLocation(query);
+  if (location === undefined || (typeof location !== 'string' && location.opaque)) return undefined;
+  return resolved(location, "The checkpoint's location", query.span);
+}
+
+function outputsOf({ sink, options }: Query): Text[] {
+  if (sink.kind === 'foreachBatch') {
+    const followed = sink.writes.map((write) => write.table ?? write.options.path?.value ?? write.format);
+    return sink.unfollowed.length > 0 ? [...followed, 'whatever the foreachBatch function writes'] : followed;
+  }
+  if (sink.kind === 'foreach') return ['whatever the foreach function writes'];
+  return [sink.table ?? options.path?.value ?? (sink.kind === 'format' ? sink.format : sink.kind)];
+}
+
+/** Spark matches a key's columns by position alone, so in another order it would let every duplicate through. */
+async function checkKeyOrder(query: Query, folder: string, request: RunRequest): Promise<void> {
+  const checkpoint = readingFrom(folder, () => openCheckpoint(folder));
+  const dedups = statefulDedups(planQuery(query).root);
+  for (const { id, stores } of checkpoint?.operators.filter(({ name }) => name.startsWith('dedupe')) ?? []) {
+    const dedup = dedups.find(({ step }) => step.operatorId === id);
+    const inJob = dedup && storedOrder(dedup, checkpoint);
+    const stored = inJob ?? stores[0]!.key.map(({ name }) => name);
+    const orderOn = (version: SparkVersion): string[] => storedKeyOrder(inJob ? dedup.step.keyNames : stored, version);
+    const fitting = SPARK_VERSIONS.filter((version) => orderOn(version).every((name, index) => name === stored[index]));
+    if (fitting.length === SPARK_VERSIONS.length) continue;
+    const { name, keyOrder } = await installedSpark(request);
+    if (fitting.includes(keyOrder)) continue;
+    throw invalid(
+      `${folder} stores this key as (${stored.join(', ')}). Spark ${name} would read it as (${orderOn(keyOrder).join(', ')}), ` +
+        `and let duplicates through. ${fitting[0] ? `Use Spark ${fitting[0]}` : 'Restore the order of the keys'}, or start a new checkpoint.`,
+      dedup?.span ?? query.span,
+    );
+  }
+}
+
+/** The order of a key's columns follows the Scala that Spark is built with, and 3.5 comes in two builds. */
+async function installedSpark(request: RunRequest): Promise<{ name: string; keyOrder: SparkVersion }> {
+  let banner = '';
+  await sparkSubmit(request, ['--version'], (text) => {
+    banner += text;
+  });
+  const name = /(?<!Scala )version (\d+\.\d+\S*)/.exec(banner)?.[1];
+  if (name === undefined)
+    throw new UserError(`spark-submit --version named no version. It printed: ${banner.trim().slice(0, 300)}`);
+  const scala = /Scala version (\d+\.\d+)/.exec(banner)?.[1] ?? (Number.parseInt(name, 10) < 4 ? '2.12' : '2.13');
+  return { name, keyOrder: scala === '2.12' ? '3.5' : '4.1' };
+}
+
+async function sparkSubmit(
+  request: RunRequest,
+  args: readonly string[],
+  print?: (text: string) => void,
+  signal?: AbortSignal,
+): Promise<number> {
+  const { SPARK_HOME } = process.env;
+  const command =
+    request.sparkSubmit?.command ?? (SPARK_HOME ? join(SPARK_HOME, 'bin', 'spark-submit') : 'spark-submit');
+  signal?.throwIfAborted();
+  const child = spawn(command, args, {
+    cwd: request.cwd,
+    env: { ...process.env, ...request.values },
+    stdio: print ? 'pipe' : 'inherit',
+  });
+  for (const stream of [child.stdout, child.stderr]) if (print) stream?.setEncoding('utf8').on('data', print);
+  const end = (): void => void child.kill();
+  signal?.addEventListener('abort', end);
+  process.on('exit', end);
+  try {
+    const [code] = (await once(child, 'close')) as [number | null];
+    return code ?? 1;
+  } catch (error) {
+    if (!hasErrorCode(error, 'ENOENT')) throw error;
+    throw new UserError(`${command} was not found. Install Spark, then put it on the PATH or set SPARK_HOME.`);
+  } finally {
+    signal?.removeEventListener('abort', end);
+    process.off('exit', end);
+  }
+}

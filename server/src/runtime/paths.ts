@@ -1,0 +1,26 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+/** Where Databricks mounts remote storage. */
+const MOUNTS = /^\/(Volumes|dbfs|mnt)\//;
+
+/** The absolute path that a job's location stands for, or `undefined` if it is not on this machine. */
+export function localPath(location: string, cwd: string): string | undefined {
+  // Hadoop takes what follows the scheme as it stands: `%20` is three characters.
+  const path = location.replace(/^file:(\/\/(localhost)?(?=\/))?(\/(?=[a-z]:))?/i, '');
+  if (/^[a-z][a-z\d+.-]+:\//i.test(path)) return undefined;
+  const isMissingMount = MOUNTS.test(path) && !existsSync(path.split('/', 3).join('/'));
+  return isMissingMount ? undefined : resolve(cwd, path);
+}
+
+/** One spelling for a place that may not exist yet, whatever links lead to it. */
+export function canonicalPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(canonicalPath(dirname(path)), basename(path));
+}
+
+/** Whether the path is the folder, or lies below it. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}

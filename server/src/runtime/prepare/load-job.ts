@@ -1,0 +1,44 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, extname, join, resolve } from 'node:path';
+import { describeError, hasErrorCode, UsageError } from '../../base/errors';
+import { limits } from '../../base/limits';
+import { decodeText } from '../../base/utf8';
+import type { SourceSchemas } from '../../planner/resolver';
+import { columnFinder } from '../../planner/schema';
+import { loadReader, readJob } from '../../pyspark/read-job';
+import type { Job } from '../../spark/job';
+import type { RunRequest } from '../request';
+
+/** Reads the job's file, and those that it imports, without running them. */
+export async function loadJob(
+  { file, cwd, values = {}, exactNames }: RunRequest,
+  schemaOf?: SourceSchemas,
+): Promise<Job> {
+  if (extname(file).toLowerCase() === '.ipynb')
+    throw new UsageError(`${file} is a notebook. Export it as a .py file to run it.`);
+  const text = readSource(resolve(cwd, file));
+  if (text === undefined) throw new UsageError(`There is no file ${file}.`);
+  const readFile = (from: string, relative: string): { file: string; text: string } | undefined => {
+    const path = join(dirname(from), relative);
+    const imported = readSource(resolve(cwd, path));
+    return imported === undefined ? undefined : { file: path, text: imported };
+  };
+  await loadReader();
+  const job = readJob({ file, text, values, environment: process.env, readFile, columnsOf: columnFinder(schemaOf) });
+  const stray = Object.keys(values).find((name) => !job.parameters.includes(name) && !name.startsWith('spark.'));
+  if (exactNames && stray !== undefined) {
+    const choices = job.parameters.length > 0 ? `It reads: ${job.parameters.join(', ')}.` : 'It reads none.';
+    throw new UsageError(`${file} reads no value named "${stray}". ${choices}`);
+  }
+  return job;
+}
+
+function readSource(path: string): string | undefined {
+  try {
+    if (statSync(path).size <= limits.sourceBytes) return decodeText(readFileSync(path));
+  } catch (error) {
+    if (hasErrorCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR')) return undefined;
+    throw new UsageError(`Can't read ${path}: ${describeError(error)}`);
+  }
+  throw new UsageError(`${path} is over the limit of ${limits.sourceBytes} bytes for a job.`);
+}

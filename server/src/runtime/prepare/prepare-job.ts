@@ -1,0 +1,113 @@
+import { resolve } from 'node:path';
+import type { Span } from '../../base/span';
+import type { Job } from '../../spark/job';
+import { flattenPlan } from '../../spark/plan';
+import type { Field } from '../../spark/types';
+import { canonicalPath, isWithin } from '../paths';
+import type { Need, RunRequest } from '../request';
+import { digest, Scratch } from '../scratch';
+import { type JobContext, sourceIdentity } from './context';
+import { loadJob } from './load-job';
+import { invalid, Needs, unresolved } from './needs';
+import { type PreparedQuery, prepareQuery, sourcesOf } from './prepare-query';
+import { Samples } from './samples';
+
+/** A job, read and checked without a look at its checkpoints. It can be run if it has no needs. */
+export interface PreparedJob {
+  readonly request: RunRequest;
+  readonly scratch: Scratch;
+  readonly queries: readonly PreparedQuery[];
+  readonly needs: readonly Need[];
+  readonly notes: readonly string[];
+}
+
+export async function prepareJob(given: RunRequest): Promise<PreparedJob> {
+  // Spark's logs name files by the real path of its working folder.
+  const request = { ...given, cwd: canonicalPath(given.cwd) };
+  let readsColumns = false;
+  const job = await loadJob(request, () => {
+    readsColumns = true;
+    return undefined;
+  });
+  const columns = new Map<string, readonly Field[]>();
+  const prepared = await prepareRead(job, request, columns);
+  // `df.columns` depends on the data too: on partition folders, and on schemas that are inferred.
+  if (!readsColumns) return prepared;
+  return prepareRead(await loadJob(request, (source) => columns.get(sourceIdentity(source))), request, columns);
+}
+
+async function prepareRead(job: Job, request: RunRequest, columns: JobContext['columns']): Promise<PreparedJob> {
+  const needs = new Needs();
+  const context: JobContext = {
+    request,
+    needs,
+    scratch: new Scratch(request),
+    samples: new Samples([...new Set(job.queries.flatMap(sourcesOf))], request),
+    notes: new Set(),
+    products: new Map(),
+    columns,
+  };
+  for (const { message, span, parameters } of job.blockers) needs.add(unresolved(message, span, parameters));
+  if (job.queries.length === 0 && job.blockers.length === 0) {
+    const [dormant] = job.dormant;
+    needs.add(
+      dormant
+        ? invalid('This query is never started: nothing calls the function that it is in.', dormant.span)
+        : invalid(
+            `${request.file} starts no streaming query: it has no writeStream that reaches start() or toTable().`,
+          ),
+    );
+  }
+  const queries: PreparedQuery[] = [];
+  for (const [index, query] of job.queries.entries()) {
+    const prepared = await prepareQuery(query, index, context);
+    if (prepared) queries.push(prepared);
+  }
+  checkFolders(queries, context);
+  return { request, scratch: context.scratch, queries, needs: needs.list, notes: [...context.notes] };
+}
+
+/** The same for two versions of a job if they make the same of the same files, however they are laid out. */
+export function fingerprintOf({ queries }: PreparedJob): string {
+  const essence = queries.map(({ planned, streams, tables, sinks }) => ({
+    semantics: planned.semantics,
+    plans: [planned, ...planned.writes].map(({ root }) => flattenPlan(root).map(({ step, output }) => [step, output])),
+    sources: [...streams, ...tables].map(({ selection, reading }) => [selection, reading]),
+    sinks: sinks.map(({ files }) => files),
+  }));
+  return digest(
+    JSON.stringify(essence, (key, value) =>
+      key === 'span' ? undefined : typeof value === 'bigint' ? `${value}` : value,
+    ),
+  );
+}
+
+/** The folders that only one query at a time may write. */
+export function exclusiveFolders({ checkpoint, sinks, planned }: PreparedQuery): { path: string; span: Span }[] {
+  const logged = sinks.flatMap(({ files, span }) =>
+    files?.delivery === 'logged' ? [{ path: files.directory, span }] : [],
+  );
+  return [{ path: checkpoint, span: planned.query.options.checkpointlocation?.span ?? planned.query.span }, ...logged];
+}
+
+function checkFolders(queries: readonly PreparedQuery[], { needs, request }: JobContext): void {
+  const owners = new Map<string, PreparedQuery>();
+  for (const query of queries) {
+    for (const { path, span } of exclusiveFolders(query)) {
+      const owner = owners.get(canonicalPath(path)) ?? query;
+      if (owner !== query)
+        needs.add(invalid(`The query ${owner.name} also writes ${path}. Each needs a folder of its own.`, span));
+      owners.set(canonicalPath(path), query);
+    }
+  }
+  const kept = [
+    resolve(request.cwd, request.file),
+    ...queries.flatMap(({ checkpoint, streams }) => [checkpoint, ...streams.map(({ selection }) => selection.root)]),
+  ];
+  for (const { files, span } of queries.flatMap(({ sinks }) => sinks)) {
+    const victim =
+      files?.delivery === 'overwrite' &&
+      kept.find((path) => isWithin(canonicalPath(files.directory), canonicalPath(path)));
+    if (victim) needs.add(invalid(`Overwriting ${files.directory} would delete ${victim}, which the job needs.`, span));
+  }
+}

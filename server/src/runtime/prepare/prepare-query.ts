@@ -1,0 +1,163 @@
+import { describeSpan } from '../../base/span';
+import { type PlannedQuery, planQuery } from '../../planner/plan-query';
+import type { Problem } from '../../planner/problem';
+import { semanticsOf } from '../../planner/session';
+import type { Source } from '../../planner/sources';
+import { checkpointLocation, known, type Query, type Relation, relationInputs } from '../../spark/job';
+import { parseDelay } from '../../spark/sql/index';
+import { localPath } from '../paths';
+import { fileFormatOf, type JobContext, type QueryContext } from './context';
+import { invalid, resolved, type UnmetNeeds, unresolved, unsupported } from './needs';
+import { readSession, type Session } from './session';
+import { captureFunction, type PreparedSink, prepareBatchWrite, prepareQuerySink } from './sinks';
+import { type PreparedSource, prepareSource } from './sources';
+
+export type Pace =
+  | { readonly kind: 'availableNow' | 'once' }
+  | { readonly kind: 'watch'; readonly intervalMs: number; readonly forMs: number };
+
+/** A query that can be run, as far as can be told without its checkpoint. */
+export interface PreparedQuery {
+  readonly name: string;
+  readonly planned: PlannedQuery;
+  readonly session: Session;
+  readonly pace: Pace;
+  /** Spark numbers its `sources` folders in this order. */
+  readonly streams: readonly PreparedSource[];
+  /** The stream behind each line of an offsets file. One that the query reads twice has two lines. */
+  readonly offsetLines: readonly number[];
+  readonly tables: readonly PreparedSource[];
+  readonly sinks: readonly PreparedSink[];
+  readonly checkpoint: string;
+  /** The job names no checkpoint, so that every run starts anew. */
+  readonly startsAnew: boolean;
+}
+
+/** `undefined` if the query has needs, which are then in the context. */
+export async function prepareQuery(query: Query, index: number, job: JobContext): Promise<PreparedQuery | undefined> {
+  const { needs, request } = job;
+  const session = await needs.attempt(query.span, () => readSession(query.config));
+  if (!session) return undefined;
+  const context: QueryContext = { ...job, session, semantics: semanticsOf(query.config, request.sparkVersion) };
+
+  const sources = new Map<number, PreparedSource | undefined>();
+  const plan = async (part: Query): Promise<PlannedQuery | undefined> => {
+    for (const source of sourcesOf(part)) {
+      if (!sources.has(source.id))
+        sources.set(source.id, await needs.attempt(source.span, () => prepareSource(source, context)));
+    }
+    const planned = planQuery(part, { version: request.sparkVersion, schemaOf: ({ id }) => sources.get(id)?.columns });
+    const hasSources = [...sources.values()].every(Boolean);
+    // Without a source's columns, only what can't be run whatever they are is worth telling.
+    const problems = planned.problems.filter(({ kind }) => hasSources || kind === 'unsupported');
+    for (const problem of problems) needs.add(asNeeds(problem));
+    return hasSources && problems.length === 0 ? planned : undefined;
+  };
+
+  const { sink } = query;
+  const followsFunction = sink.kind === 'foreachBatch' && sink.unfollowed.length === 0;
+  const planned = await plan(
+    sink.kind === 'foreachBatch' && !followsFunction ? { ...query, sink: { ...sink, writes: [] } } : query,
+  );
+  const checkpoint = await needs.attempt(query.span, () => locateCheckpoint(query, index, job));
+  if (!planned || !checkpoint) return undefined;
+
+  const lines = leavesOf(query.input)
+    .filter(({ streaming }) => streaming)
+    .map(({ id }) => sources.get(id)!);
+  const streams = [...new Set(lines)];
+  const sinks = await needs.attempt(query.span, () => prepareSinks(planned, checkpoint.checkpoint, context));
+  const pace = await needs.attempt(query.span, () => paceOf(query, streams, context));
+  if (!sinks || !pace) return undefined;
+  return {
+    name: known(query.options.queryname?.value) ?? describeSpan(query.origin ?? query.span),
+    planned,
+    session,
+    pace,
+    streams,
+    offsetLines: lines.map((line) => streams.indexOf(line)),
+    tables: [...sources.values()].filter((source): source is PreparedSource => !streams.includes(source!)),
+    sinks,
+    ...checkpoint,
+  };
+}
+
+/** Every source that the query reads, inside `foreachBatch` too. */
+export function sourcesOf({ input, sink }: Query): Source[] {
+  const inputs = [input, ...(sink.kind === 'foreachBatch' ? sink.writes.map((write) => write.input) : [])];
+  return [...new Set(inputs.flatMap(leavesOf))];
+}
+
+function leavesOf(relation: Relation): Source[] {
+  return relation.kind === 'source' ? [relation] : relationInputs(relation).flatMap(leavesOf);
+}
+
+function asNeeds(problem: Problem): UnmetNeeds {
+  if (problem.kind === 'unresolved') return unresolved(problem.message, problem.span, problem.parameters);
+  return (problem.kind === 'unsupported' ? unsupported : invalid)(problem.message, problem.span);
+}
+
+async function prepareSinks(
+  { query, root, writes }: PlannedQuery,
+  checkpoint: string,
+  context: QueryContext,
+): Promise<PreparedSink[]> {
+  const { sink } = query;
+  if (sink.kind !== 'foreachBatch') return [await prepareQuerySink(query, root.output, context)];
+
+  const problems = writes.flatMap((write) => write.problems);
+  const fault = problems.find(
+    (problem) => problem.kind !== 'unsupported' && (problem.kind !== 'unresolved' || problem.parameters?.length),
+  );
+  if (fault) throw asNeeds(fault);
+  const [obstacle] = [...sink.unfollowed, ...problems];
+  if (obstacle)
+    return [captureFunction(query, root.output, `${describeSpan(obstacle.span)}: ${obstacle.message}`, context)];
+  if (writes.length === 0) return [captureFunction(query, root.output, 'Its function writes nothing.', context)];
+
+  const sinks: PreparedSink[] = [];
+  for (const [index, { write, root }] of writes.entries())
+    sinks.push(await prepareBatchWrite(write, root, `${checkpoint} ${index}`, context));
+  return sinks;
+}
+
+function locateCheckpoint(
+  query: Query,
+  index: number,
+  { request, scratch }: JobContext,
+): Pick<PreparedQuery, 'checkpoint' | 'startsAnew'> {
+  const { sink } = query;
+  const location = checkpointLocation(query);
+  const toFiles = sink.kind === 'format' && !sink.table && fileFormatOf(known(sink.format));
+  if (toFiles && location === undefined && !query.incomplete) {
+    throw invalid('A file sink needs a checkpoint: add .option("checkpointLocation", ...).', query.span);
+  }
+  if (request.mode === 'scratch') return { checkpoint: scratch.checkpoint(index), startsAnew: false };
+  const { checkpointlocation, queryname } = query.options;
+  if (location === undefined || !(checkpointlocation || queryname))
+    return { checkpoint: scratch.temporaryCheckpoint(index), startsAnew: true };
+  const { span } = checkpointlocation ?? query;
+  const path = resolved(location, "The checkpoint's location", span);
+  const checkpoint = localPath(path, request.cwd);
+  if (checkpoint === undefined) throw unsupported(`The checkpoint ${path} is not on this machine.`, span);
+  return { checkpoint, startsAnew: false };
+}
+
+function paceOf({ trigger, until, span }: Query, streams: readonly PreparedSource[], { notes }: QueryContext): Pace {
+  if (streams.length === 0)
+    throw invalid('writeStream needs a streaming DataFrame, and this one reads no stream.', span);
+  if (trigger.kind === 'availableNow' || trigger.kind === 'once') return { kind: trigger.kind };
+  if (trigger.kind === 'unknown') throw unresolved("The trigger can't be told without running the job.", span);
+  if (trigger.kind !== 'processingTime')
+    throw unsupported(`Streamlens runs micro-batches, and no ${trigger.kind} trigger.`, span);
+  if (until === 'drained') return { kind: 'availableNow' };
+  if (streams.every(({ isSample }) => isSample)) {
+    notes.add('The job would run until stopped. This run ended with its samples.');
+    return { kind: 'availableNow' };
+  }
+  return {
+    kind: 'watch',
+    intervalMs: parseDelay(resolved(trigger.interval, "The trigger's interval", span)),
+    forMs: until ?? Infinity,
+  };
+}

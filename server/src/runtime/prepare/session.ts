@@ -1,0 +1,138 @@
+import { PROVIDER_CLASSES, SETTINGS } from '../../checkpoint/logs';
+import type { FormatName, FormatOptions } from '../../formats/format';
+import type { Settings } from '../../spark/job';
+import { findZone } from '../../spark/time/zone';
+import { invalid, unsupported } from './needs';
+import { Options } from './options';
+
+const STREAMING = 'spark.sql.streaming';
+const TIME_ZONE = 'spark.sql.session.timeZone';
+export const WATERMARK_POLICY = `${STREAMING}.multipleWatermarkPolicy`;
+export const STRICT_DISTRIBUTION = `${STREAMING}.statefulOperator.useStrictDistribution`;
+const DATABRICKS_ROCKSDB = 'com.databricks.sql.streaming.state.RocksDBStateStoreProvider';
+
+/** What Spark saves with each batch, with its defaults. On a restart, the saved values win. */
+const PINNED_DEFAULTS: Readonly<Record<string, string>> = {
+  [SETTINGS.provider]: PROVIDER_CLASSES.hdfs,
+  [SETTINGS.partitions]: '200',
+  [SETTINGS.codec]: 'lz4',
+  [SETTINGS.encoding]: 'unsaferow',
+  [WATERMARK_POLICY]: 'min',
+  [STRICT_DISTRIBUTION]: 'true',
+  [`${STREAMING}.stateStore.rocksdb.formatVersion`]: '5',
+  [`${STREAMING}.aggregation.stateFormatVersion`]: '2',
+  [`${STREAMING}.join.stateFormatVersion`]: '2',
+  [`${STREAMING}.flatMapGroupsWithState.stateFormatVersion`]: '2',
+  'spark.sql.optimizer.pruneFiltersCanPruneStreamingSubplan': 'false',
+};
+
+/** Settings that a run follows only at these values. */
+const FIXED: Readonly<Record<string, string>> = {
+  [`${STREAMING}.stateStore.checkpointFormatVersion`]: '1',
+  [`${STREAMING}.statefulOperator.allowMultiple`]: 'true',
+  'spark.sql.legacy.timeParserPolicy': 'corrected',
+  'spark.sql.timestampType': 'timestamp_ltz',
+  'spark.sql.mapKeyDedupPolicy': 'exception',
+  'spark.sql.files.maxRecordsPerFile': '0',
+  'spark.sql.crossJoin.enabled': 'true',
+  'spark.sql.sources.default': 'parquet',
+  'spark.sql.sources.partitionColumnTypeInference.enabled': 'true',
+};
+
+/** Settings that change how fast Spark is, or what it shows or checks, and never a row. */
+const HARMLESS = new RegExp(
+  `^spark\\.sql\\.(${[
+    'adaptive|autoBroadcastJoinThreshold|broadcastTimeout|cbo|statistics|join|codegen|inMemoryColumnarStorage|shuffle',
+    'catalog|catalogImplementation|defaultCatalog|extensions|hive|warehouse|orc|avro',
+    'debug|ui|repl|pyspark|execution|redaction|maxPlanStringLength|maxMetadataStringLength',
+    'files\\.(maxPartitionBytes|openCostInBytes|m..PartitionNum)|optimizer\\.dynamicPartitionPruning',
+    'parquet\\.(filterPushdown|enableVectorizedReader|columnarReaderBatchSize)',
+    'streaming\\.(metricsEnabled|ui|numRecentProgressUpdates|noDataProgressEventInterval|pollingDelay|stop\\w+|kafka)',
+    'streaming\\.(forceDeleteTempCheckpointLocation|checkpointFileManagerClass|checkpoint|asyncLogPurge)',
+    'streaming\\.(maxBatchesToRetainInMemory|statefulOperator\\.checkCorrectness|streamingQueryListeners)',
+    'streaming\\.stateStore\\.(maintenanceInterval|formatValidation|stateSchemaCheck|rocksdb)',
+  ].join('|')})(\\.|$)`,
+  'i',
+);
+
+/** The session's settings, as they bear on a run. Those that give an expression its meaning are the planner's. */
+export interface Session {
+  /** What a new checkpoint pins. */
+  readonly pinned: Readonly<Record<string, string>>;
+  readonly runsEmptyBatches: boolean;
+  readonly infersStreamSchemas: boolean;
+  readonly ignoresMissingFiles: boolean;
+  readonly overwriteMode: 'static' | 'dynamic';
+  readonly retainedBatches: number;
+  readonly deltasPerSnapshot: number;
+  readonly compactEvery: { readonly source: number; readonly sink: number };
+  /** Options that the session gives every reader, and every writer of a format, unless it has its own. */
+  readonly readOptions: FormatOptions;
+  readonly writeOptions: Partial<Record<FormatName, FormatOptions>>;
+}
+
+export function readSession(config: Settings): Session {
+  const settings = new Options(config);
+  const asOption = (option: string, setting: string): FormatOptions => {
+    const value = settings.text(setting);
+    return value === undefined ? {} : { [option]: value };
+  };
+  const session: Session = {
+    pinned: pinnedSettings(settings),
+    runsEmptyBatches: settings.flag(`${STREAMING}.noDataMicroBatches.enabled`) ?? true,
+    infersStreamSchemas: settings.flag(`${STREAMING}.schemaInference`) ?? false,
+    ignoresMissingFiles: settings.flag('spark.sql.files.ignoreMissingFiles') ?? false,
+    overwriteMode: settings.choice('spark.sql.sources.partitionOverwriteMode', ['static', 'dynamic']) ?? 'static',
+    retainedBatches: settings.count(`${STREAMING}.minBatchesToRetain`) ?? 100,
+    deltasPerSnapshot: settings.count(`${STREAMING}.stateStore.minDeltasForSnapshot`) ?? 10,
+    compactEvery: {
+      source: settings.count(`${STREAMING}.fileSource.log.compactInterval`) ?? 10,
+      sink: settings.count(`${STREAMING}.fileSink.log.compactInterval`) ?? 10,
+    },
+    readOptions: {
+      ...asOption('columnnameofcorruptrecord', 'spark.sql.columnNameOfCorruptRecord'),
+      ...asOption('ignorecorruptfiles', 'spark.sql.files.ignoreCorruptFiles'),
+      ...asOption('mergeschema', 'spark.sql.parquet.mergeSchema'),
+    },
+    writeOptions: {
+      parquet: asOption('compression', 'spark.sql.parquet.compression.codec'),
+      json: asOption('ignorenullfields', 'spark.sql.jsonGenerator.ignoreNullFields'),
+    },
+  };
+  checkSemantics(settings);
+  settings.skip(`${STREAMING}.checkpointLocation`);
+  refuseTheRest(settings);
+  return session;
+}
+
+function pinnedSettings(settings: Options): Record<string, string> {
+  const pinned = Object.fromEntries(
+    Object.entries(PINNED_DEFAULTS).map(([name, fallback]) => [name, settings.text(name)?.trim() ?? fallback]),
+  );
+  settings.count(SETTINGS.partitions);
+  settings.choice(WATERMARK_POLICY, ['min', 'max']);
+  if (pinned[SETTINGS.provider] === DATABRICKS_ROCKSDB) pinned[SETTINGS.provider] = PROVIDER_CLASSES.rocksdb;
+  return pinned;
+}
+
+/** The planner falls back on a default where it can't read one of these. A run must not. */
+function checkSemantics(settings: Options): void {
+  settings.flag('spark.sql.ansi.enabled');
+  settings.flag('spark.sql.caseSensitive');
+  const zone = settings.text(TIME_ZONE);
+  if (zone !== undefined && !findZone(zone)) throw invalid(`"${zone}" is no time zone.`, settings.spanOf(TIME_ZONE));
+}
+
+/** An unfamiliar SQL setting may change a result, so it stops the run. Settings of the cluster can't. */
+function refuseTheRest(settings: Options): void {
+  for (const [name, value] of Object.entries(FIXED)) {
+    if ((settings.text(name)?.trim().toLowerCase() ?? value) === value) continue;
+    throw unsupported(`Streamlens runs jobs only with ${name} set to ${value}.`, settings.spanOf(name));
+  }
+  const name = settings.namesLeft().find((name) => name.startsWith('spark.sql.') && !HARMLESS.test(name));
+  if (name === undefined) return;
+  throw unsupported(
+    `Streamlens doesn't follow the setting ${name}, which may change the result.`,
+    settings.spanOf(name),
+  );
+}

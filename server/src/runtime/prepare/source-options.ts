@@ -1,0 +1,92 @@
+import { describeSpan, type Span } from '../../base/span';
+import type { Source } from '../../planner/sources';
+import { isWithin, localPath } from '../paths';
+import type { Intake } from '../source/file-stream';
+import type { Selection } from '../source/listing';
+import type { QueryContext } from './context';
+import { invalid, unsupported } from './needs';
+import type { Options } from './options';
+
+const WEEK_MS = 7 * 86_400_000;
+const AUTO_LOADER_MAX_FILES = 1000;
+
+/** Auto Loader's options about finding files in a cloud and remembering their schema, which a local run doesn't need. */
+const AUTO_LOADER_PLUMBING =
+  /^cloudfiles\.(format|schemalocation|schemaevolutionmode|use\w+|backfillinterval|validateoptions|maxfileage|region|queue\w+|client\w+|tenantid|subscription\w*|resource\w+|connectionstring|fetchparallelism|cleansource.*)$/;
+
+/** A sample has no history, and so is taken whole, however old its files are. */
+export const SAMPLE_INTAKE: Intake = {
+  maxFiles: 1,
+  maxBytes: Infinity,
+  maxAgeMs: Infinity,
+  latestFirst: false,
+  fileNameOnly: false,
+  ignoresMissingFiles: false,
+};
+
+export function readSelection(
+  options: Options,
+  { root, glob }: Pick<Selection, 'root' | 'glob'>,
+  isAutoLoader: boolean,
+  cwd: string,
+): Selection {
+  for (const name of ['modifiedBefore', 'modifiedAfter']) {
+    if (options.spanOf(name)) throw unsupported(`Streamlens doesn't follow the option ${name}.`, options.spanOf(name));
+  }
+  const base = options.text('basePath');
+  const basePath = base === undefined ? undefined : localPath(base, cwd);
+  if (basePath !== undefined && !isWithin(basePath, root)) {
+    throw invalid(`The basePath ${basePath} doesn't hold ${root}.`, options.spanOf('basePath'));
+  }
+  const subfolders = options.flag('recursiveFileLookup') ? 'nested' : isAutoLoader ? 'all' : 'partitions';
+  return { root, glob, basePath, nameFilter: options.text('pathGlobFilter'), subfolders };
+}
+
+export function readIntake(options: Options, source: Source, selection: Selection, context: QueryContext): Intake {
+  const isAutoLoader = source.format === 'cloudfiles';
+  const prefix = isAutoLoader ? 'cloudFiles.' : '';
+  const maxFiles = options.count(`${prefix}maxFilesPerTrigger`);
+  const maxBytes = options.bytes(`${prefix}maxBytesPerTrigger`);
+  if (maxFiles && maxBytes && !isAutoLoader) {
+    throw invalid("maxFilesPerTrigger and maxBytesPerTrigger can't both be set.", options.spanOf('maxBytesPerTrigger'));
+  }
+  const latestFirst = options.flag('latestFirst') ?? false;
+  const hasNoAge = isAutoLoader || (latestFirst && (maxFiles ?? maxBytes) !== undefined);
+  return {
+    maxFiles: maxFiles ?? (isAutoLoader ? AUTO_LOADER_MAX_FILES : Infinity),
+    maxBytes: maxBytes ?? Infinity,
+    maxAgeMs: hasNoAge ? Infinity : (options.milliseconds('maxFileAge') ?? WEEK_MS),
+    latestFirst,
+    fileNameOnly: options.flag('fileNameOnly') ?? false,
+    ignoresMissingFiles: options.flag('ignoreMissingFiles') ?? context.session.ignoresMissingFiles,
+    clean: readCleaning(options, selection, context),
+  };
+}
+
+/** To be called once the options that a run follows have been taken. */
+export function refuseOtherAutoLoaderOptions(options: Options): void {
+  const flags = { 'cloudFiles.includeExistingFiles': true, 'cloudFiles.allowOverwrites': false };
+  const changed = Object.entries(flags).find(([name, usual]) => (options.flag(name) ?? usual) !== usual)?.[0];
+  options.skip(...options.namesLeft().filter((name) => AUTO_LOADER_PLUMBING.test(name)));
+  const name = changed ?? options.namesLeft().find((name) => name.startsWith('cloudfiles.'));
+  if (name !== undefined)
+    throw invalid(`Streamlens doesn't follow Auto Loader's option ${name}.`, options.spanOf(name));
+}
+
+function readCleaning(options: Options, { root }: Selection, { request, notes }: QueryContext): Intake['clean'] {
+  const kind = options.choice('cleanSource', ['off', 'delete', 'archive']) ?? 'off';
+  if (kind === 'off') return undefined;
+  const span = options.spanOf('cleanSource') as Span;
+  if (request.mode === 'scratch') {
+    options.skip('sourceArchiveDir');
+    notes.add(`cleanSource (${describeSpan(span)}) was left out: a run in scratch changes no input.`);
+    return undefined;
+  }
+  if (kind === 'delete') return { kind };
+  const archive = options.text('sourceArchiveDir');
+  const folder = archive === undefined ? undefined : localPath(archive, request.cwd);
+  if (folder === undefined || isWithin(root, folder)) {
+    throw invalid('To archive files, sourceArchiveDir must be a local folder outside the source.', span);
+  }
+  return { kind, folder };
+}

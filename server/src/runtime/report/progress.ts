@@ -1,0 +1,70 @@
+import { known } from '../../spark/job';
+import type { CommittedBatch } from '../loop/query-run';
+import { watermarkSteps } from '../loop/watermark';
+import { operatorName, statefulDedups } from '../prepare/key-orders';
+import type { PreparedQuery } from '../prepare/prepare-query';
+import { isoTime, sum } from './figures';
+
+/** A batch in the shape of Spark's `StreamingQueryProgress`. Figures that only a JVM has are left out. */
+export function progressOf(query: PreparedQuery, batch: CommittedBatch, runId: string, partitions: number): object {
+  const { planned, streams, sinks } = query;
+  const { request, result, durations } = batch;
+  const batchDuration = sum(Object.values(durations));
+  const rows = (numInputRows: number): object => ({
+    numInputRows,
+    inputRowsPerSecond: perSecond(numInputRows, batch.sinceLastMs),
+    processedRowsPerSecond: perSecond(numInputRows, batchDuration),
+  });
+  const dedups = statefulDedups(planned.root);
+  const folder = sinks[0]?.files?.directory;
+  return {
+    id: batch.queryId,
+    runId,
+    name: known(planned.query.options.queryname?.value) ?? null,
+    timestamp: isoTime(request.timestampMs),
+    batchId: request.batchId,
+    batchDuration,
+    ...rows(sum(Object.values(result.inputRows))),
+    durationMs: { ...durations, triggerExecution: batchDuration },
+    eventTime: eventTimeOf(query, batch),
+    stateOperators: result.stateOperators.map(({ operatorId, numDroppedDuplicateRows, ...counters }) => ({
+      operatorName: operatorName(dedups.find(({ step }) => step.operatorId === operatorId)!),
+      ...counters,
+      numShufflePartitions: partitions,
+      numStateStoreInstances: partitions,
+      customMetrics: { numDroppedDuplicateRows },
+    })),
+    sources: streams.map(({ selection, relation }, index) => ({
+      description: `FileStreamSource[file:${selection.root}]`,
+      startOffset: offsetOf(batch.offsets[index]!.start),
+      endOffset: offsetOf(batch.offsets[index]!.end),
+      latestOffset: null,
+      ...rows(result.inputRows[relation.id] ?? 0),
+    })),
+    sink: {
+      description:
+        planned.query.sink.kind === 'foreachBatch'
+          ? 'ForeachBatchSink'
+          : folder
+            ? `FileSink[file:${folder}]`
+            : sinks[0]!.name,
+      numOutputRows: sum(result.outputs.map(({ rowCount }) => rowCount)),
+    },
+  };
+}
+
+function eventTimeOf({ planned }: PreparedQuery, { request, result }: CommittedBatch): object | undefined {
+  const watermarks = watermarkSteps(planned.root);
+  if (watermarks.length === 0) return undefined;
+  const seen = watermarks.map(({ id }) => result.eventTimes[id]).find(Boolean);
+  const times = seen && { avg: isoTime(seen.averageMs), max: isoTime(seen.maxMs), min: isoTime(seen.minMs) };
+  return { ...times, watermark: isoTime(request.evictionWatermarkMs) };
+}
+
+function offsetOf(logOffset: number): object | null {
+  return logOffset < 0 ? null : { logOffset };
+}
+
+function perSecond(count: number, ms: number): number {
+  return ms > 0 ? Math.round((count * 10_000) / ms) / 10 : 0;
+}

@@ -1,0 +1,122 @@
+import { type Stats, statSync } from 'node:fs';
+import { basename, dirname, join, parse, relative, sep } from 'node:path';
+import { braceExpand, Minimatch } from 'minimatch';
+import { UserError } from '../../base/errors';
+import { fromSparkUri } from '../../spark/file-uri';
+import { readSinkLog, SINK_LOG } from '../compact-log';
+import { listNames } from '../files';
+import { canonicalPath, isWithin } from '../paths';
+
+/** Which files a source reads. */
+export interface Selection {
+  /** A file or a folder. It is taken as it stands, whatever characters it holds. */
+  readonly root: string;
+  /** A pattern below `root`, with `/` between its parts. */
+  readonly glob?: string;
+  /** Where partition folders start, if not at the folders that are read. */
+  readonly basePath?: string;
+  /** Spark's `pathGlobFilter`. */
+  readonly nameFilter?: string;
+  /** `nested` is Spark's `recursiveFileLookup`, which sees no partitions. Auto Loader reads `all`. */
+  readonly subfolders: 'partitions' | 'nested' | 'all';
+}
+
+export interface ListedFile {
+  readonly path: string;
+  readonly size: number;
+  /** In whole milliseconds. */
+  readonly modified: number;
+  /** The `name=value` folders that it is in, outermost first. */
+  readonly partitionFolders: readonly string[];
+}
+
+export interface Listing {
+  /** By modification time, then path: the order in which rows count as first. */
+  readonly files: readonly ListedFile[];
+  /** What Spark passes over in silence: files in plain subfolders, or beside partition folders. */
+  readonly passedOver: readonly ListedFile[];
+}
+
+/** Hadoop's patterns have `*`, `?`, `[]` and `{}`, and nothing else. */
+const HADOOP_GLOB = { dot: true, noext: true, nonegate: true, nocomment: true, noglobstar: true };
+
+export function listFiles(selection: Selection): Listing {
+  const { root, glob, basePath, nameFilter, subfolders } = selection;
+  const filter = nameFilter === undefined ? undefined : new Minimatch(nameFilter, HADOOP_GLOB);
+  const all: ListedFile[] = [];
+  const direct = new Set<string>();
+  for (const top of glob === undefined ? [root] : expandGlob(root, glob)) {
+    const logged = glob === undefined ? committedFiles(top) : undefined;
+    for (const [path, stats] of logged?.flatMap((file) => [...walk(file)]) ?? walk(top)) {
+      if (filter && !filter.match(basename(path))) continue;
+      const partitionFolders = subfolders === 'nested' ? [] : partitionFoldersOf(path, basePath ?? top);
+      all.push({ path, size: stats.size, modified: Math.floor(stats.mtimeMs), partitionFolders });
+      if (path === top || dirname(path) === top) direct.add(path);
+    }
+  }
+  const found = [...new Map(all.map((file) => [file.path, file])).values()].sort(byAge);
+  if (subfolders !== 'partitions') return { files: found, passedOver: [] };
+  const isPartitioned = found.some((file) => file.partitionFolders.length > 0);
+  const isRead = (file: ListedFile): boolean =>
+    isPartitioned ? file.partitionFolders.length > 0 : direct.has(file.path);
+  return { files: found.filter(isRead), passedOver: found.filter((file) => !isRead(file)) };
+}
+
+/** Splits a job's path at its first part that is a pattern. */
+export function splitGlob(location: string): { readonly fixed: string; readonly glob?: string } {
+  const pattern = location.search(/[*?[{]/);
+  if (pattern < 0) return { fixed: location };
+  const spelled = location.replaceAll(sep, '/');
+  const cut = spelled.lastIndexOf('/', pattern) + 1;
+  return { fixed: location.slice(0, cut), glob: spelled.slice(cut) };
+}
+
+function partitionFoldersOf(path: string, base: string): string[] {
+  return parse(relative(base, path))
+    .dir.split(sep)
+    .filter((name) => name.includes('='));
+}
+
+/** In the output of a file sink, Spark reads only what the sink's log lists. */
+function committedFiles(folder: string): string[] | undefined {
+  const { latest, entries } = readSinkLog(folder);
+  if (latest < 0) return undefined;
+  return entries.map((entry) => {
+    const path = fromSparkUri(entry.path);
+    if (path !== undefined && isWithin(canonicalPath(folder), canonicalPath(path))) return path;
+    throw new UserError(`The log in ${join(folder, SINK_LOG)} lists ${entry.path}, outside its folder. Was it moved?`);
+  });
+}
+
+function expandGlob(root: string, glob: string): string[] {
+  return braceExpand(glob).flatMap((alternative) =>
+    alternative
+      .split('/')
+      .filter((part) => part !== '')
+      .reduce((folders, part) => folders.flatMap((folder) => matchesIn(folder, part)), [root]),
+  );
+}
+
+function matchesIn(folder: string, part: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const pattern = new Minimatch(part, HADOOP_GLOB);
+  return listNames(folder)
+    .filter((name) => pattern.match(name))
+    .map((name) => join(folder, name));
+}
+
+/** A file may go between the listing of its folder and this look at it. */
+function* walk(path: string): Generator<[string, Stats]> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() && !isHidden(basename(path))) yield [path, stats];
+  if (!stats?.isDirectory()) return;
+  for (const name of listNames(path)) if (!isHidden(name)) yield* walk(join(path, name));
+}
+
+function isHidden(name: string): boolean {
+  return name.startsWith('.') || (name.startsWith('_') && !name.includes('=')) || name.endsWith('._COPYING_');
+}
+
+export function byAge(a: ListedFile, b: ListedFile): number {
+  return a.modified - b.modified || (a.path < b.path ? -1 : 1);
+}

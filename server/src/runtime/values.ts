@@ -1,0 +1,43 @@
+import { fromUtf8 } from '../base/utf8';
+import type { BytesColumn } from '../columnar/column';
+import { columnOf, valueAt } from '../columnar/rows';
+import { bind, scopeOf } from '../expressions/bind';
+import { compileRow } from '../expressions/evaluate';
+import type { FormatOptions } from '../formats/format';
+import { jsonColumnPrinter } from '../formats/json/functions';
+import type { Semantics } from '../spark/semantics';
+import { type DataType, type Field, fieldOf, STRING, structOf } from '../spark/types';
+import type { Row, Value } from '../spark/values';
+
+/** Spark's JSON stops at milliseconds, and would make two different times look the same. */
+export const EXACT_JSON: FormatOptions = {
+  timestampformat: "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+  timestampntzformat: "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+};
+
+export function castFromText(type: DataType, semantics: Semantics): (text: Uint8Array) => Value {
+  return caster(STRING, type, semantics);
+}
+
+/** Each value as Spark's `show` prints it. */
+export function printCells(fields: readonly Field[], rows: readonly Row[], semantics: Semantics): (string | null)[][] {
+  const casts = fields.map(({ type }) => caster(type, STRING, semantics));
+  return rows.map((row) =>
+    row.map((value, index) => (value === null ? null : fromUtf8(casts[index]!(value) as Uint8Array))),
+  );
+}
+
+/** Each row as a JSON object. */
+export function printObjects(fields: readonly Field[], rows: readonly Row[], semantics: Semantics): string[] {
+  const type = structOf(fields);
+  const print = jsonColumnPrinter(type, { ...EXACT_JSON, ignorenullfields: 'false' }, semantics);
+  const texts: BytesColumn = print(columnOf(type, rows), null);
+  return rows.map((_, row) => fromUtf8(valueAt(texts, row) as Uint8Array));
+}
+
+function caster(from: DataType, to: DataType, semantics: Semantics): (value: Value) => Value {
+  const scope = scopeOf([fieldOf('value', from)], semantics);
+  const bound = bind({ kind: 'cast', child: { kind: 'column', path: ['value'] }, type: to }, scope, semantics);
+  const evaluate = compileRow(bound, { semantics, timestamp: 0 });
+  return (value) => evaluate([value]);
+}
