@@ -66,8 +66,10 @@ export function laterWatermark(step: Relation, facts: JobFacts): Step<'watermark
   return stepsOf(facts, 'watermark').findLast((watermark) => upstream(watermark).includes(step));
 }
 
+/** The queries that surely pass through the step: no undecided branch lies between. */
 export function queriesThrough(step: Relation, { queries }: JobFacts): Query[] {
-  return queries.filter((query) => upstream(query.input).includes(step));
+  const reaches = (end: Relation): boolean => end === step || (!(end.kind === 'opaque' && end.alternatives) && relationInputs(end).some(reaches));
+  return queries.filter((query) => reaches(query.input));
 }
 
 export function nameOf(column: Expression): string | undefined {

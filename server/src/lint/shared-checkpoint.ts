@@ -6,13 +6,14 @@ import type { JobFacts } from './job-facts';
 
 /** Queries that would write to one checkpoint, in this file or in one of the others. */
 export function findSharedCheckpoints({ queries, planned }: JobFacts, others: readonly Job[]): Finding[] {
-  const { file } = planned.job;
+  const { file, dormant } = planned.job;
   return queries.flatMap((query, index): Finding[] => {
     const location = locationOf(query);
     if (location === undefined) return [];
     const here = queries
       .slice(0, index)
-      .filter((other) => locationOf(other) === location && bothStart(query, other) && !isRestart(query, other));
+      .filter((other) => locationOf(other) === location && dormant.includes(other) === dormant.includes(query))
+.filter((other) => bothStart(query, other) && !isRestart(query, other));
     // A parameter may differ from job to job, and so may the folder that a relative path starts from.
     const isFixed = known(checkpointLocation(query)) !== undefined;
     const elsewhere = others
@@ -49,8 +50,10 @@ function placeOf({ options, span, origin }: Query): Span {
   return origin && place.file !== origin.file ? origin : place;
 }
 
+/** Two tests that aren't known may exclude each other, so one query must start whenever the other does. */
 function bothStart(a: Query, b: Query): boolean {
-  return Object.entries(a.branches).every(([id, arm]) => (b.branches[Number(id)] ?? arm) === arm);
+  const implies = (first: Query, second: Query): boolean => Object.entries(second.branches).every(([id, arm]) => first.branches[Number(id)] === arm);
+  return implies(a, b) || implies(b, a);
 }
 
 /** The same stream to the same place is one query that is started again. */

@@ -20,7 +20,7 @@ export class Modules {
     private readonly world: World,
     private readonly readFile: ReadFile,
   ) {
-    this.loaded = new Slots(world.machine.heap);
+    this.loaded = new Slots(world.machine.heap, [], true);
   }
 
   runMain(source: SourceFile): void {

@@ -34,7 +34,7 @@ export function readJob(source: JobSource): Job {
   });
   const queries = spark.queries.splice(0);
   const blockers = [...machine.blockers, ...(queries.length === 0 ? machine.halts : [])];
-  const parameters = [...inputs.names];
+  const [parameters, launch] = [[...inputs.names], inputs.launch()];
   if (finished && !machine.running) withinLimits(machine, () => exploreUncalled(world, source.text));
 
   const distinct = new Map(blockers.map((blocker) => [JSON.stringify(blocker), blocker]));
@@ -43,8 +43,7 @@ export function readJob(source: JobSource): Job {
     queries,
     dormant: spark.queries,
     unwritten: spark.unwritten(),
-    parameters,
-    blockers: [...distinct.values()],
+    parameters, launch, blockers: [...distinct.values()],
   };
 }
 

@@ -9,7 +9,8 @@ export type ReadFile = (from: string, relative: string) => SourceFile | undefine
 /** Names that are never looked for in the workspace, even if a file there has one. */
 const LIBRARIES = words(`
   __future__ abc argparse collections dataclasses datetime decimal delta dlt enum functools itertools json logging math
-  numpy os pandas pathlib pyarrow pyspark re sys time typing uuid`);
+  numpy os pandas pathlib pyarrow pyspark pytest random re requests shutil subprocess sys tempfile threading time
+  traceback typing unittest uuid warnings yaml`);
 
 /** Where a job's imports may be rooted: its own folder, those above it, and a `src` in any of them. */
 const ROOTS = ['', '../', '../../', '../../../'].flatMap((folder) => [folder, `${folder}src/`]);

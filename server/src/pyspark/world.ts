@@ -81,10 +81,10 @@ export class JobWorld implements World {
     if (name === MAGIC) return new Native((call) => this.runMagic(call));
     if (name === MISSING) return site.unknown();
     if (name === 'dbutils') return this.dbutils;
-    if (name === 'spark')
-      return stars.every((library) => /^(?:pyspark|delta|databricks|typing)\b/.test(library))
-        ? this.session
-        : this.foreignSession();
+    if (name === 'spark') {
+      const source = stars.find((library) => !/^(?:pyspark|delta|databricks)\b/.test(library) && !isHarmless(library));
+      return source ? this.foreignSession(source, site) : this.session;
+    }
     return builtIn(name, this, site.unknown().with({ harmless: true, path: name })) ?? this.named(name, site);
   }
 
@@ -101,7 +101,7 @@ export class JobWorld implements World {
       name === 'readStream' ||
       (SESSION_TOO.has(name) && /(?:spark|session)\w*(?:\(.*)?}$/i.test(template) && path !== 'pyspark')
     ) {
-      return this.foreignSession().attribute(name, site) ?? site.unknown();
+      return this.foreignSession(template, site).attribute(name, site) ?? site.unknown();
     }
     if (FRAME_ONLY.has(name) || (FRAME_TOO.has(name) && carried.some((each) => each instanceof Frame))) {
       return this.frameFor(owner, site).attribute(name, site);
@@ -145,7 +145,8 @@ export class JobWorld implements World {
   }
 
   /** A session that came from code that wasn't followed, and may have any settings. */
-  private foreignSession(): Session {
+  private foreignSession(source: string, site: Site): Session {
+site.refuse(`The session comes from ${source}, whose settings Streamlens can't see.`);
     this.session.escape();
     return this.session;
   }

@@ -13,8 +13,19 @@ export interface Job {
   readonly unwritten: readonly Relation[];
   /** All that a run can't honour: analysis goes on past these, and a run stops at them. */
   readonly blockers: readonly Blocker[];
-  /** Every name that `--set` could change. */
+  readonly launch: Launch;
+/** Every name that `--set` could change. */
   readonly parameters: readonly string[];
+}
+
+/** How the `--set` values reach the script when Spark runs it. */
+export interface Launch {
+  /** The script's own arguments, in order. */
+  readonly args: readonly string[];
+  readonly environment: Readonly<Record<string, string>>;
+  readonly conf: Readonly<Record<string, string>>;
+  /** The names that the job gets in some other way, such as from a widget or a file. */
+  readonly undeliverable: readonly string[];
 }
 
 export interface Blocker {

@@ -33,7 +33,7 @@ export function sparkLibrary(session: Session, pipeline: Pipeline): Members {
   return {
     ...inside('pyspark.sql.types', TYPE_CLASSES),
     ...inside('dlt pyspark.pipelines', pipeline.members()),
-    ...inside('pyspark.sql pyspark.sql.session', { SparkSession: sessionClass }),
+    ...inside('pyspark.sql pyspark.sql.session', { SparkSession: sessionClass, SQLContext: () => session }),
     ...inside('pyspark.sql.DataFrame', each('union unionAll unionByName', unbound)),
     ...inside('pyspark pyspark.conf', { SparkConf: () => new Configuration(spark) }),
     ...inside('pyspark pyspark.context', { SparkContext: context, 'SparkContext.getOrCreate': context }),
@@ -53,6 +53,8 @@ class SessionClass extends Native {
 
   override attribute(name: string): Value | undefined {
     if (name === 'builder') return new Configuration(this.session.spark);
-    return name === 'getActiveSession' || name === 'active' ? this : undefined;
+    if (name !== 'getActiveSession' && name !== 'active') return undefined;
+    // Before the job makes one, a notebook has a session and a script has none.
+    return new Native((call) => (this.session.spark.isActive ? this.session : call.unknown().with({ template: '{the active session}', optional: true })));
   }
 }

@@ -55,6 +55,10 @@ export class Reader extends Builder {
   table(name: Value, site: Site): Value {
     const view = typeof name === 'string' ? this.spark.views.get(name.toLowerCase().replace(/^live\./, '')) : undefined;
     if (view !== undefined) return view;
+    if (typeof name === 'string' && definedInSql(name, site.node.source.text)) {
+      const reason = `the view ${name} is defined in SQL that Streamlens doesn't follow`;
+      return new Frame(this.spark, this.spark.relation(site, { kind: 'opaque', inputs: [], reason }, undefined));
+    }
     const step = {
       kind: 'source',
       format: this.text('format') ?? 'table',
@@ -63,6 +67,12 @@ export class Reader extends Builder {
     } as const;
     return new Frame(this.spark, this.spark.relation(site, step, this.streaming));
   }
+}
+
+/** Such a view, often from a notebook's SQL cell, may be a stream even if it is read as a table. */
+function definedInSql(name: string, text: string): boolean {
+  const views = text.matchAll(/\btemp(?:orary)?\s+view\s+(\w+)/gi);
+  return [...views].some(([, view]) => view?.toLowerCase() === name.toLowerCase());
 }
 
 const METHODS: Methods<Reader> = {

@@ -26,7 +26,9 @@ export class Spark {
   readonly queries: Query[] = [];
   /** The object that the job knows as `spark`. */
   session: Value = null;
-  /** Set while the function of a `foreachBatch` is read. */
+  /** The job has made its session. */
+isActive = false;
+/** Set while the function of a `foreachBatch` is read. */
   batch: MicroBatch | undefined;
   /** For a DataFrame that is one of two: what decides which. */
   readonly doubts = new Map<Relation, Unknown>();
@@ -43,7 +45,8 @@ export class Spark {
     // These stand for the `--conf` options of spark-submit.
     const start = { line: 0, character: 0 };
     for (const name of Object.keys(inputs.values).filter((each) => each.startsWith('spark.'))) {
-      this.config.set(name, inputs.given(name), { file: this.machine.file, start, end: start });
+      inputs.comesThrough(name, 'conf');
+this.config.set(name, inputs.given(name), { file: this.machine.file, start, end: start });
     }
   }
 
@@ -55,7 +58,8 @@ export class Spark {
     const size = inputs.reduce((sum, input) => sum + (this.sizes.get(input) ?? 0), 1);
     if (size > limits.relationSteps) throw new LimitReached(span, `${limits.relationSteps} steps in one DataFrame`);
     this.sizes.set(relation, size);
-    for (const input of inputs) this.used.add(input);
+    // Most choices between two DataFrames are only made for a variable that is never read again.
+if (!(step.kind === 'opaque' && step.alternatives)) for (const input of inputs) this.use(input);
     return relation;
   }
 
@@ -65,7 +69,7 @@ export class Spark {
     const branches = Object.fromEntries(machine.branches.map(({ id, arm }) => [id, arm]));
     machine.requireCertain('this query starts');
     this.requireDecided(query.input);
-    this.used.add(query.input);
+    this.use(query.input);
     const incomplete = query.incomplete || config.incomplete;
     this.queries.push({
       ...query,
@@ -88,7 +92,12 @@ export class Spark {
 
   /** The ends of the streams that no query writes. */
   unwritten(): Relation[] {
-    return [...this.sizes.keys()].filter((relation) => relation.streaming && !this.used.has(relation));
+    return [...this.sizes.keys()].filter((relation) => relation.streaming && !this.used.has(relation) && !this.doubts.has(relation));
+  }
+
+  private use(relation: Relation): void {
+    this.used.add(relation);
+    if (this.doubts.has(relation)) for (const input of relationInputs(relation)) this.use(input);
   }
 
   private originOf(span: Span): { origin?: Span } {

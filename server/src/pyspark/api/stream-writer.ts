@@ -1,6 +1,6 @@
 import { type Query, type Relation, relationInputs, type Sink, type Trigger } from '../../spark/job';
 import type { Call, Site } from '../python/site';
-import { each, isGiven, type Methods, methodOf, Namespace, PyObject, type Unknown, type Value } from '../python/values';
+import { each, isGiven, type Methods, methodOf, Namespace, PyObject, type Unknown, unknownFrom, type Value } from '../python/values';
 import { readForeachBatch } from './foreach-batch';
 import { toText } from './options';
 import type { Spark } from './spark';
@@ -18,6 +18,11 @@ export class StreamWriter extends Writer {
     if (!(other instanceof StreamWriter)) return undefined;
     const frame = other.frame === this.frame ? this.frame : this.frame.merge(other.frame, doubt, site);
     return new StreamWriter(frame).mergedFrom(this, other, doubt, site);
+  }
+
+  override escape(): boolean {
+    this.with('outputMode', unknownFrom('the output mode'));
+    return super.escape();
   }
 
   start(call: Call, ...parameters: string[]): Value {

@@ -31,14 +31,17 @@ export function createArgumentParser(inputs: Inputs): Namespace {
   const parser: Namespace = new Namespace('ArgumentParser', {
     add_argument(call) {
       const flags = call.args.filter((flag) => typeof flag === 'string');
-      const flag = (flags.find((each) => each.startsWith('--')) ?? flags[0])?.replace(/^-+/, '');
-      const dest = call.keywords.get('dest') ?? flag?.replaceAll('-', '_');
-      if (typeof dest !== 'string') return call.reject(call.args[0], 'a name');
-      const text = inputs.given(dest) ?? inputs.given(flag ?? dest);
-      // Of two flags for one name, such as --cache and --no-cache, the first has the default.
-      if (text !== undefined || !declared.slots.entries.has(dest)) {
-        declared.slots.set(dest, argumentValue(call, dest, text, flags[0]?.startsWith('-') === true));
-      }
+      const spelling = flags.find((each) => each.startsWith('--')) ?? flags[0];
+      const bare = spelling?.replace(/^-+/, '');
+      const dest = call.keywords.get('dest') ?? bare?.replaceAll('-', '_');
+      if (typeof dest !== 'string' || bare === undefined) return call.reject(call.args[0], 'a name');
+      const argument = new Argument(call, spelling === bare ? undefined : spelling);
+      const name = inputs.given(bare) === undefined ? dest : bare;
+      const text = inputs.given(name);
+      if (text !== undefined) {
+        inputs.comesThrough(name, argument.spell(text));
+        declared.slots.set(dest, argument.parse(text));
+      } else if (!declared.slots.entries.has(dest)) declared.slots.set(dest, argument.fallback(dest));
       return null;
     },
     set_defaults(call) {
@@ -58,22 +61,54 @@ export function createArgumentParser(inputs: Inputs): Namespace {
   return parser;
 }
 
-function argumentValue(call: Call, name: string, text: string | undefined, isFlag: boolean): Value {
-  const { keywords, machine } = call;
-  const [action = 'store', type, fallback] = ['action', 'type', 'default'].map((key) => keywords.get(key));
-  const convert = (value: string): Value => (isGiven(type) ? call.invoke(type, value) : value);
-  const isSwitch =
-    action === 'store_true' ||
-    action === 'store_false' ||
-    (action instanceof Unknown && action.facts.path === 'argparse.BooleanOptionalAction');
-  const isList = action === 'append' || (keywords.get('nargs') ?? '?') !== '?';
-  if (text !== undefined) {
-    if (isSwitch) return !/^(?:false|no|0|)$/i.test(text);
-    if (isList) return machine.list(text.split(/[\s,]+/).map(convert));
-    return action === 'store' ? convert(text) : call.unknown();
+/** What one `add_argument` declares. It has a `flag`, unless it is positional. */
+class Argument {
+  private readonly action: Value;
+  private readonly isSwitch: boolean;
+  private readonly isList: boolean;
+
+  constructor(
+    private readonly call: Call,
+    private readonly flag: string | undefined,
+  ) {
+    const action = call.keywords.get('action') ?? 'store';
+    this.action = action instanceof Unknown ? (action.facts.path ?? null) : action;
+    this.isSwitch = ['store_true', 'store_false', NEGATABLE].some((name) => name === this.action);
+    this.isList = action === 'append' || (call.keywords.get('nargs') ?? '?') !== '?';
   }
-  if (isGiven(fallback)) return typeof fallback === 'string' ? convert(fallback) : fallback;
-  if (typeof action === 'string' && isSwitch) return action === 'store_false';
-  const optional = (isFlag || keywords.get('nargs') === '?') && keywords.get('required') !== true;
-  return parameter(name).with({ harmless: true, optional });
+
+  /** The value for a text that was given. A list is written with commas or spaces. */
+  parse(text: string): Value {
+    if (this.isSwitch) return isOn(text);
+    if (this.isList) return this.call.machine.list(split(text).map((item) => this.convert(item)));
+    return this.action === 'store' ? this.convert(text) : this.call.unknown();
+  }
+
+  /** The command line that gives the same value. */
+  spell(text: string): string[] {
+    const { flag, action } = this;
+    if (flag === undefined) return this.isList ? split(text) : [text];
+    if (action === NEGATABLE) return [isOn(text) ? flag : flag.replace('--', '--no-')];
+    if (this.isSwitch) return isOn(text) === (action === 'store_true') ? [flag] : [];
+    if (action === 'append') return split(text).flatMap((item) => [flag, item]);
+    return [flag, ...(this.isList ? split(text) : [text])];
+  }
+
+  fallback(name: string): Value {
+    const { keywords } = this.call;
+    const fallback = keywords.get('default');
+    if (isGiven(fallback)) return typeof fallback === 'string' ? this.convert(fallback) : fallback;
+    if (this.isSwitch && this.action !== NEGATABLE) return this.action === 'store_false';
+    const optional = (this.flag !== undefined || keywords.get('nargs') === '?') && keywords.get('required') !== true;
+    return parameter(name).with({ harmless: true, optional });
+  }
+
+  private convert(text: string): Value {
+    const type = this.call.keywords.get('type');
+    return isGiven(type) ? this.call.invoke(type, text) : text;
+  }
 }
+
+const NEGATABLE = 'argparse.BooleanOptionalAction';
+const isOn = (text: string): boolean => !/^(?:false|no|0|)$/i.test(text);
+const split = (text: string): string[] => text.split(/[\s,]+/);

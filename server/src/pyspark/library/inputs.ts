@@ -1,15 +1,20 @@
+import type { Launch } from '../../spark/job';
 import { Slots } from '../python/heap';
 import type { Machine } from '../python/machine';
 import type { Call, Site } from '../python/site';
 import { show } from '../python/text';
-import { isGiven, lookUp, Namespace, orElse, PyObject, parameter, Unknown, type Value } from '../python/values';
+import { each, isGiven, lookUp, Namespace, orElse, PyObject, parameter, Unknown, type Value } from '../python/values';
 
 export type Strings = Readonly<Record<string, string | undefined>>;
+
+/** How a value would reach the real script: in one of these, or as these arguments. */
+type Channel = 'environment' | 'conf' | readonly string[];
 
 /** What a job is told from outside: the `--set` pairs and, for a run, the environment. */
 export class Inputs {
   /** Every name that the job asked for. */
   readonly names = new Set<string>();
+  private readonly channels = new Map<string, Channel>();
 
   constructor(
     readonly machine: Machine,
@@ -20,6 +25,23 @@ export class Inputs {
   given(name: string): string | undefined {
     this.names.add(name);
     return lookUp(this.values, name);
+  }
+
+  comesThrough(name: string, channel: Channel): void {
+    if (this.given(name) !== undefined) this.channels.set(name, channel);
+  }
+
+  launch(): Launch {
+    const given = Object.entries(this.values).filter((pair): pair is [string, string] => pair[1] !== undefined);
+    const through = (channel: Channel): Record<string, string> => Object.fromEntries(given.filter(([name]) => this.channels.get(name) === channel));
+    const positions = given.filter(([name]) => /^argv\d+$/.test(name)).sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
+    const declared = [...this.channels.values()].flatMap((channel) => (typeof channel === 'string' ? [] : channel));
+    return {
+      args: [...positions.map(([, text]) => text), ...declared],
+      environment: through('environment'),
+      conf: through('conf'),
+      undeliverable: given.filter((pair) => !this.channels.has(pair[0]) && !positions.includes(pair)).map(([name]) => name),
+    };
   }
 
   /** The text of that name, or else the job's default. A default of `None` leaves it unknown. */
@@ -90,7 +112,8 @@ export class Environment extends PyObject {
 
   private read(name: Value | undefined, fallback: Value | undefined, site: Site): Value {
     if (typeof name !== 'string') return site.unknown(name).with({ harmless: true });
-    return this.changed.get(name) ?? this.inputs.text(name, lookUp(this.inputs.environment, name) ?? fallback);
+    this.inputs.comesThrough(name, 'environment');
+return this.changed.get(name) ?? this.inputs.text(name, lookUp(this.inputs.environment, name) ?? fallback);
   }
 
   private write(value: Value, call: Call): Value {
@@ -169,7 +192,8 @@ export function createDbutils(inputs: Inputs): Namespace {
         return typeof key === 'string' ? inputs.text(key) : call.unknown(key);
       },
     }),
-    library: new Namespace('library', { restartPython: nothing }),
+    fs: new Namespace('fs', each('ls head mkdirs', () => (call: Call) => call.unknown().with({ harmless: true }))),
+library: new Namespace('library', { restartPython: nothing }),
     notebook: new Namespace('notebook', { exit }),
   });
 }

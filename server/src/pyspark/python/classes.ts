@@ -142,6 +142,11 @@ export class Instance extends PyObject {
     return call.send(this.attribute('__call__', call));
   }
 
+  override operate(operator: string, _: unknown, __: boolean, site: Site): Value | undefined {
+    const decides = operator === 'bool' && ['__bool__', '__len__'].some((name) => this.attribute(name, site));
+    return decides ? site.unknown() : undefined;
+  }
+
   override index(key: Value, site: Site): Value | undefined {
     const method = this.attribute('__getitem__', site);
     return method === undefined ? undefined : site.invoke(method, key);

@@ -1,4 +1,5 @@
 import { assign, assignItem } from './assign';
+import { Instance } from './classes';
 import { define } from './definitions';
 import { evaluate, test } from './evaluate';
 import { importModules, importNames } from './imports';
@@ -34,9 +35,10 @@ export function runBody(block: Syntax, scope: Scope): Value {
 function execute(node: Syntax, scope: Scope, exits: Exits): boolean {
   const { machine } = scope;
   machine.spend(node);
-  machine.depth++;
+  // A statement takes about three times the stack that an expression does.
+machine.depth += 3;
   const goesOn = (lookUp(RULES, node.type) ?? executeUnfamiliar)(node, scope, exits);
-  machine.depth--;
+  machine.depth -= 3;
   return goesOn;
 }
 
@@ -244,8 +246,9 @@ function executeWith(node: Syntax, scope: Scope, exits: Exits): boolean {
     const alias = pattern.field('alias');
     const site = new Site(scope.machine, pattern);
     const manager = evaluate(alias ? pattern.part() : pattern, scope);
-    const enter = typeof manager === 'object' ? manager?.attribute?.('__enter__', site) : undefined;
-    const value = enter ? site.invoke(enter) : manager;
+    const isOwn = manager instanceof Instance;
+    if (isOwn) site.refuse("Streamlens doesn't follow what a context manager does at its end.");
+    const value = isOwn ? site.invoke(manager.attribute('__enter__', site)) : manager;
     if (alias) assign(alias.part(), value, scope, evaluate);
   }
   return execute(node.part('body'), scope, exits);

@@ -110,7 +110,13 @@ export class Call extends Site {
 
   /** Makes this call of a value. */
   send(callee: Value | undefined): Value {
-    if (callee instanceof PyObject && callee.call) return callee.call(this);
+    if (callee instanceof PyObject && callee.call) {
+      this.machine.spend(this.node);
+      this.machine.depth += 2;
+      const result = callee.call(this);
+      this.machine.depth -= 2;
+      return result;
+    }
     const harmless = callee instanceof Unknown && callee.facts.harmless === true;
     if (!harmless) this.refuse(`Streamlens can't tell what \`${this.name}\` does, and it may change the result.`);
     const handed = harmless
