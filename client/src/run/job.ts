@@ -35,6 +35,10 @@ export function requestFor(job: Uri, mode: RunMode): RunRequest {
     trace: settings.get('run.trace'),
     rowPath: settings.get('run.rowPath'),
     sparkVersion: SPARK_VERSIONS.find((version) => version === settings.get('sparkVersion')),
+    sparkSubmit: {
+      command: settings.get('spark.submitPath') || undefined,
+      options: settings.get('spark.submitOptions'),
+    },
   };
 }
 

@@ -12,7 +12,7 @@ export async function handToSpark(worker: WorkerProcess, request: RunRequest): P
   const name = basename(request.file);
   const output = (channel ??= window.createOutputChannel('Streamlens: Spark'));
   output.show(true);
-  worker.onNotification(sparkOutput, (line) => output.appendLine(line));
+  worker.onNotification(sparkOutput, (text) => output.append(text));
   const options = {
     location: ProgressLocation.Notification,
     title: plain(`Running ${name} on Spark`),

@@ -35,14 +35,23 @@ export async function prepare(worker: WorkerProcess, answers: Answers, request: 
   return request.mode === 'scratch' || (await confirmWrites(request, writes)) ? { request } : undefined;
 }
 
-function confirmWrites({ file, mode }: RunRequest, writes: Preparation['writes']): Promise<boolean> {
-  const paths = writes
-    .map(({ role, path }) => `${role === 'checkpoint' ? 'Checkpoint' : 'Output'}: ${path}`)
-    .join('\n');
+/** Remembered values are listed too: one that was given for a trial may be wrong for real data. */
+function confirmWrites(
+  { file, mode, values = {}, sparkSubmit }: RunRequest,
+  writes: Preparation['writes'],
+): Promise<boolean> {
+  const facts = [
+    ...writes.map(({ role, path }) => `${role === 'checkpoint' ? 'Checkpoint' : 'Output'}: ${path}`),
+    ...Object.entries(values).map(([name, value]) => `With ${name} = ${value}`),
+  ].join('\n');
   if (mode === 'in-place')
-    return confirm(`Run ${basename(file)} in place?`, `It writes here, as Spark would:\n\n${paths}`, 'Run in Place');
-  const detail = `spark-submit executes the file, which can write anywhere.${paths && ` It names:\n\n${paths}`}`;
-  return confirm(`Run ${basename(file)} on Spark?`, detail, 'Run on Spark');
+    return confirm(`Run ${basename(file)} in place?`, `It writes here, as Spark would:\n\n${facts}`, 'Run in Place');
+  const command = [sparkSubmit?.command ?? 'spark-submit', ...(sparkSubmit?.options ?? [])].join(' ');
+  return confirm(
+    `Run ${basename(file)} on Spark?`,
+    `${command} executes the file, which can write anywhere.\n\n${facts}`,
+    'Run on Spark',
+  );
 }
 
 async function confirm(question: string, detail: string, action: string): Promise<boolean> {

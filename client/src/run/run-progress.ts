@@ -1,7 +1,8 @@
 import type { Progress } from 'vscode';
+import { countOf } from '../../../server/src/base/wording';
 import type { BatchSummary, RunEvent, RunRequest } from '../../../server/src/protocol/run';
 import type { LiveRun } from '../webviews/run/model';
-import { countOf, formatCount, sum } from '../webviews/shared/format';
+import { formatCount, sum } from '../webviews/shared/format';
 
 const BATCHES_KEPT = 200;
 const REDRAW_MS = 200;

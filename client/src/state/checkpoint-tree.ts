@@ -9,8 +9,8 @@ import {
   workspace,
 } from 'vscode';
 import { describeError } from '../../../server/src/base/errors';
+import { countOf } from '../../../server/src/base/wording';
 import { type OperatorOverview, OverviewRequest, type StoreOverview } from '../../../server/src/protocol/state';
-import { countOf } from '../webviews/shared/format';
 import type { StateModel } from '../webviews/state/model';
 import { newWorker } from '../worker/new-worker';
 
@@ -20,7 +20,7 @@ export class CheckpointItem extends TreeItem {
   constructor(readonly checkpoint: string) {
     super(basename(checkpoint), TreeItemCollapsibleState.Expanded);
     this.id = this.tooltip = checkpoint;
-    this.description = workspace.asRelativePath(dirname(checkpoint));
+    this.description = dirname(workspace.asRelativePath(checkpoint)).replace(/^\.$/, '');
     this.iconPath = new ThemeIcon('database');
     this.contextValue = 'checkpoint';
   }

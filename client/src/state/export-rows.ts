@@ -1,8 +1,8 @@
 import { basename, dirname, join } from 'node:path';
 import { commands, type ExtensionContext, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { countOf } from '../../../server/src/base/wording';
 import { type ExportFormat, ExportRequest, type RowQuery } from '../../../server/src/protocol/state';
 import { plain } from '../messages';
-import { countOf } from '../webviews/shared/format';
 import { newWorker } from '../worker/new-worker';
 
 const FORMATS: readonly { label: string; description: string; format: ExportFormat }[] = [

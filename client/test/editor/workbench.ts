@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Frame, Page } from 'playwright-core';
-import { vi } from 'vitest';
 
 export const PATIENCE = 60_000;
 
@@ -61,28 +61,33 @@ export class Workbench {
     const input = box.locator('.quick-input-box input');
     await input.waitFor();
     // A file dialog rewrites its text, and ignores Enter, while it lists a folder.
-    await vi.waitFor(
-      async () => {
-        if (!(await box.isVisible())) return;
-        await input.fill(text, { timeout: 1000 });
+    await retry(async () => {
+      if (!(await box.isVisible())) return;
+      const settled = async () => {
+        await setTimeout(300);
         await box.locator('.monaco-progress-container.active').waitFor({ state: 'detached', timeout: 5000 });
-        if ((await input.inputValue({ timeout: 1000 })) === text) await input.press('Enter', { timeout: 1000 });
-        await box.waitFor({ state: 'hidden', timeout: 2000 });
-      },
-      { timeout: PATIENCE },
-    );
+      };
+      await settled();
+      await input.fill(text, { timeout: 1000 });
+      await settled();
+      if ((await input.inputValue({ timeout: 1000 })) === text) await input.press('Enter', { timeout: 1000 });
+      await box.waitFor({ state: 'hidden', timeout: 2000 });
+    });
+  }
+
+  /** The modal dialog or the notification that has this text. */
+  message(text: string | RegExp) {
+    return this.page.locator('.monaco-dialog-box, .notification-list-item', { hasText: text });
   }
 
   /** The page of client/src/webviews/NAME, once it is showing. */
   webview(name: string): Promise<Frame> {
-    return vi.waitUntil(
-      async () => {
-        for (const frame of this.page.frames()) {
-          if (await isShowing(frame, name).catch(() => false)) return frame;
-        }
-      },
-      { timeout: PATIENCE, interval: 100 },
-    );
+    return retry(async () => {
+      for (const frame of this.page.frames()) {
+        if (await isShowing(frame, name).catch(() => false)) return frame;
+      }
+      throw new Error(`The ${name} page is not showing.`);
+    });
   }
 
   /** The text of each entry in the Problems panel, once one of them has this text. */
@@ -112,30 +117,40 @@ export class Workbench {
     await this.command('Notifications: Clear All Notifications');
     await this.command('View: Close All Editor Groups');
     const discard = this.page.getByRole('button', { name: "Don't Save" });
-    await vi.waitUntil(
-      async () => {
-        if (await discard.isVisible()) await discard.click();
-        return (await this.page.locator('.tabs-container .tab').count()) === 0;
-      },
-      { timeout: PATIENCE },
-    );
+    await retry(async () => {
+      if (await discard.isVisible()) await discard.click();
+      await this.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached', timeout: 500 });
+    });
   }
 
   private async quickOpen(text: string) {
     const input = this.page.locator('.quick-input-box input');
     // A webview that is still loading can swallow the key, or take the focus back.
-    await vi.waitFor(
-      async () => {
-        await this.page.keyboard.press('F1');
-        await input.fill(text, { timeout: 5000 });
-      },
-      { timeout: PATIENCE },
-    );
+    await retry(async () => {
+      await this.page.keyboard.press('F1');
+      await input.fill(text, { timeout: 5000 });
+    });
   }
+}
+
+/** The text of each cell in view in a page's table, by row. */
+export async function gridRows(view: Frame) {
+  const rows = await view.locator('[role="rowgroup"] [role="row"]').allInnerTexts();
+  return rows.map((row) => row.split('\n'));
 }
 
 async function isShowing(frame: Frame, name: string) {
   if ((await frame.locator(`body[data-page="${name}"]`).count()) === 0) return false;
   const [inner, outer] = [await frame.frameElement(), await frame.parentFrame()!.frameElement()];
   return (await inner.getAttribute('id')) === 'active-frame' && outer.isVisible();
+}
+
+async function retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (const deadline = Date.now() + PATIENCE; ; await setTimeout(100)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }

@@ -29,7 +29,9 @@ export function expectedStates(checkpoint: string) {
   const folder = join(checkpoint, '../expected');
   const batches = readdirSync(folder).map((name) => Number.parseInt(name, 10));
   return new Map(
-    batches.sort((a, b) => a - b).map((batch) => [batch, linesOf(readFileSync(join(folder, `${batch}.jsonl`), 'utf8'))]),
+    batches
+      .sort((a, b) => a - b)
+      .map((batch) => [batch, linesOf(readFileSync(join(folder, `${batch}.jsonl`), 'utf8'))]),
   );
 }
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { stateFiles } from '../../src/checkpoint/state-files';
 import { floorMillis, highWord, lowWord, reachedAtMs } from '../../src/runtime/engine/event-time';
 import { ExpiryQueue } from '../../src/runtime/engine/state/expiry-queue';
 import { isSnapshotDue, obsoleteFiles } from '../../src/runtime/engine/state/retention';
-import { stateFiles } from '../../src/checkpoint/state-files';
 
 test('milliseconds are exact, even for times that a double cannot hold', () => {
   fc.assert(

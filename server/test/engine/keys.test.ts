@@ -22,7 +22,9 @@ const batch = new KeyBatch();
 
 function contents() {
   const { count, offsets, hashes, view } = batch;
-  const keys = Array.from({ length: count }, (_, i) => Buffer.from(view.buffer).toString('hex', offsets[i], offsets[i + 1]));
+  const keys = Array.from({ length: count }, (_, i) =>
+    Buffer.from(view.buffer).toString('hex', offsets[i], offsets[i + 1]),
+  );
   return { keys, hashes: [...hashes.subarray(0, count)] };
 }
 
@@ -47,7 +49,11 @@ test('the paths agree on any selection of any values', () => {
       const selection = Int32Array.from(rows.keys()).filter((row) => row % 3 !== 1);
       encodeColumnKeys(rowsToBatch(types, rows).columns, selection, batch);
       const vectorized = contents();
-      encodeRowKeys(types, Array.from(selection, (row) => rows[row]), batch);
+      encodeRowKeys(
+        types,
+        Array.from(selection, (row) => rows[row]),
+        batch,
+      );
       expect(vectorized).toEqual(contents());
     }),
     SEEDED,

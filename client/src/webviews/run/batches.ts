@@ -33,7 +33,7 @@ export function batchSummary(
   const last = batches.at(-1)!;
   const hasDedup = last.dedups.length > 0;
   return html`<div class="tiles">
-      ${tile('rows read', sum(batches, rowsIn))}
+      ${tile('read', sum(batches, rowsIn))}
       
       ${hasDedup ? [tile('duplicate', sum(batches, duplicates), 'duplicate'), tile('late', sum(batches, late), 'late')] : nothing}
       ${tile('written', sum(batches, rowsOut))}

@@ -4,7 +4,7 @@ import type { OutputReport } from '../../../../server/src/protocol/run';
 import { PageElement } from '../shared/element';
 import { sampleSize } from '../shared/format';
 import { grid } from '../shared/grid';
-import { iconButton, notice, picker, placeholder } from '../shared/parts';
+import { link, notice, picker, placeholder } from '../shared/parts';
 
 const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal\(.*)$/;
 
@@ -33,9 +33,8 @@ export class OutputView extends PageElement {
       ${captured ? notice('info', captured) : nothing}
       ${total > 0 ? grid({ label: 'Output', columns, rows }) : placeholder('table', `No row reached ${name}`, 'Filters, joins and dedups all drop rows. "Why did my row vanish?" shows what each dedup did.')}
       <footer class="status">
-        <span>${sampleSize(rows.length, total)}</span>
-        <span class="grow path-text" title=${folder}>${folder}</span>
-        ${iconButton('copy', "Copy the folder's path", () => navigator.clipboard.writeText(folder))}
+        <span class="grow">${sampleSize(rows.length, total)}</span>
+        ${folder && html`<span title=${folder}>${link("Copy the folder's path", () => navigator.clipboard.writeText(folder))}</span>`}
       </footer>`;
   }
 }

@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
+import { countOf } from '../../../../server/src/base/wording';
 import { PageElement } from '../shared/element';
-import { countOf, fileName, formatDuration } from '../shared/format';
+import { fileName, formatDuration } from '../shared/format';
 import { button, icon, link, loading, notice, picker, placeholder, toolButton } from '../shared/parts';
 import { type Tab, tabs } from '../shared/tabs';
 import { batchSummary, batchTable } from './batches';

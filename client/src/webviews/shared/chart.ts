@@ -7,7 +7,7 @@ import { PageElement } from './element';
 import { formatBytes, formatCompact, formatCount, formatTime } from './format';
 import './chart.css';
 
-const HEIGHT = 150;
+const HEIGHT = 170;
 const COLORS = ['blue', 'green', 'yellow', 'red', 'purple'];
 /** Lines differ by more than their colour. */
 const DASHES = [[], [6, 4], [2, 3], [8, 3, 2, 3]];

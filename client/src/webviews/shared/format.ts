@@ -1,3 +1,5 @@
+import { countOf } from '../../../../server/src/base/wording';
+
 const whole = new Intl.NumberFormat('en-US');
 const short = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
@@ -9,11 +11,6 @@ export function formatCount(count: number): string {
 /** `1.25M` */
 export function formatCompact(count: number): string {
   return compact.format(count);
-}
-
-/** `1 row`, `1,200 rows` */
-export function countOf(count: number, one: string, many = `${one}s`): string {
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
 export function formatBytes(bytes: number): string {

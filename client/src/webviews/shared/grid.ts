@@ -8,7 +8,7 @@ import './grid.css';
 
 const HEADER_HEIGHT = 40;
 
-const WIDEST_CHARACTERS = 60;
+const WIDEST_CHARACTERS = 64;
 
 export interface Column<Row> {
   readonly name: string;

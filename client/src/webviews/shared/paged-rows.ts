@@ -22,6 +22,7 @@ export class PagedRows<Row> implements Rows<Row> {
   private readonly pages = new Map<number, readonly Row[]>();
   private furthest = 0;
   private fetching = false;
+  private frozen = false;
 
   constructor(
     private readonly fetch: (offset: number, limit: number) => Promise<RowPage<Row>>,
@@ -43,8 +44,13 @@ export class PagedRows<Row> implements Rows<Row> {
     const number = Math.floor(index / PAGE_ROWS);
     const page = this.pages.get(number);
     // One fetch at a time: dragging the scroll bar then skips the pages that it flew past.
-    if (!page && !this.fetching && !this.error && index < this.length) void this.load(number);
+    if (!page && !this.fetching && !this.frozen && !this.error && index < this.length) void this.load(number);
     return page?.[index % PAGE_ROWS];
+  }
+
+  /** Keeps the rows that are here, and fetches no more. */
+  freeze(): void {
+    this.frozen = true;
   }
 
   private async load(number: number): Promise<void> {

@@ -40,9 +40,12 @@ export class CheckpointView extends PageElement {
 
   private content(overview: CheckpointOverview): TemplateResult {
     const store = (): TemplateResult =>
-      html`<store-view class="stack" .host=${this.host} .overview=${overview} .wanted=${this.model.store} .showsCharts=${this.tab === 'charts'}></store-view>`;
+      html`<store-view class="stack" .host=${this.host} .overview=${overview} .wanted=${this.model} .showsCharts=${this.tab === 'charts'}></store-view>`;
+    const showBatch = (batch: number): void => {
+      this.model = { checkpoint: this.model.checkpoint, tab: 'state', batch };
+    };
     const health = (): TemplateResult =>
-      html`<health-view class="stack" .host=${this.host} .overview=${overview}></health-view>`;
+      html`<health-view class="stack" .host=${this.host} .overview=${overview} .showBatch=${showBatch}></health-view>`;
     return tabs(
       [
         { id: 'state', label: 'State', content: store },

@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit';
+import { countOf } from '../../../../server/src/base/wording';
 import type { Damage } from '../../../../server/src/protocol/state';
-import { countOf } from '../shared/format';
 import { notice } from '../shared/parts';
 
 export function damageNotice(damage: readonly Damage[]): TemplateResult | undefined {

@@ -3,7 +3,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import type { CheckpointOverview, Health, HealthFinding } from '../../../../server/src/protocol/state';
 import { PageElement } from '../shared/element';
-import { awaited, icon, placeholder } from '../shared/parts';
+import { awaited, icon, link, placeholder } from '../shared/parts';
 import type { StateCalls } from './model';
 
 const ICONS = { error: 'error', warning: 'warning', information: 'info' };
@@ -12,6 +12,7 @@ const ICONS = { error: 'error', warning: 'warning', information: 'info' };
 export class HealthView extends PageElement {
   @property({ attribute: false }) accessor host!: StateCalls;
   @property({ attribute: false }) accessor overview!: CheckpointOverview;
+  @property({ attribute: false }) accessor showBatch!: (batch: number) => void;
 
   private readonly health = new Task(this, {
     args: () => [this.overview] as const,
@@ -19,16 +20,20 @@ export class HealthView extends PageElement {
   });
 
   protected override render(): TemplateResult {
-    return awaited(this.health, 'Checking every file', report);
+    return awaited(this.health, 'Checking every file', (health) => this.report(health));
   }
-}
 
-function report({ summary, findings }: Health): TemplateResult {
-  if (findings.length === 0) return placeholder('pass', 'Nothing is wrong', summary);
-  return html`<div class="scroll" tabindex="0">
-    <div class="section"><h2>${summary}</h2></div>
-    <ul class="findings">${findings.map(finding)}</ul>
-  </div>`;
+  private report({ summary, findings, newestWholeBatch: whole }: Health): TemplateResult {
+    const canGoBack = whole !== undefined && whole !== this.overview.lastBatch;
+    if (findings.length === 0) return placeholder('pass', 'Nothing is wrong', summary);
+    return html`<div class="scroll" tabindex="0">
+    <div class="section">
+        <h2>${summary}</h2>
+        ${canGoBack ? link(`Show the state after batch ${whole}`, () => this.showBatch(whole)) : nothing}
+      </div>
+      <ul class="findings">${findings.map(finding)}</ul>
+    </div>`;
+  }
 }
 
 function finding({ severity, code, message, help }: HealthFinding): TemplateResult {

@@ -21,6 +21,7 @@ export interface StateModel {
   readonly checkpoint: string;
   readonly tab?: 'state' | 'health';
   readonly store?: StoreName;
+  readonly batch?: number;
 }
 
 export interface StateCalls {

@@ -1,5 +1,6 @@
-import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { countOf } from '../../../../server/src/base/wording';
 import type {
   Damage,
   Fact,
@@ -9,8 +10,7 @@ import type {
   StoreOverview,
 } from '../../../../server/src/protocol/state';
 import { PageElement } from '../shared/element';
-import { countOf } from '../shared/format';
-import { type Column, grid } from '../shared/grid';
+import { type Column, grid, type Table } from '../shared/grid';
 import { PagedRows } from '../shared/paged-rows';
 import { button, icon, loading, placeholder } from '../shared/parts';
 import { CHANGE_ICONS, cellText, differs } from './cells';
@@ -35,34 +35,43 @@ export class StateTable extends PageElement {
   @property({ attribute: false }) accessor onQuery!: (change: Partial<RowQuery>) => void;
   @state() private accessor damage: readonly Damage[] = [];
   private rows!: PagedRows<StateRow>;
+  /** The last table stays until the next one has rows, so that nothing flickers and the focus is kept. */
+  private table: Table<StateRow> | undefined;
 
   protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('store')) this.table = undefined;
     if (changed.has('query')) void this.load();
+    if (this.rows.isOpen || this.rows.error)
+      this.table = this.rows.error || this.rows.total === 0 ? undefined : this.currentTable();
+    this.ariaBusy = String(!this.rows.isOpen && !this.rows.error);
   }
 
   protected override render(): TemplateResult {
-    const { total, error } = this.rows;
+    const { total, error, isOpen } = this.rows;
     const noun = this.query.since === undefined ? 'row' : 'change';
     return html`${damageNotice(this.damage)}${this.body()}
       <footer class="status">
-        <span class="grow" role="status">${total === undefined ? (error ? '' : 'Counting…') : countOf(total, noun)}</span>
+        <span class="grow" role="status">${total === undefined ? (error ? '' : isOpen ? 'Counting…' : 'Reading…') : countOf(total, noun)}</span>
         ${this.facts.map(({ name, value }) => html`<span>${name}: ${value}</span>`)}
       </footer>`;
   }
 
   private body(): TemplateResult {
+    if (this.rows.error) return this.failure(this.rows.error);
+    if (this.table) return grid(this.table);
+    return this.rows.isOpen ? this.emptiness() : loading('Reading the state…');
+  }
+
+  private currentTable(): Table<StateRow> {
     const { rows, query, store } = this;
-    if (rows.error) return this.failure(rows.error);
-    if (!rows.isOpen) return loading(query.sort ? 'Sorting…' : 'Reading the state…');
-    if (rows.total === 0) return this.emptiness();
     const columns = store.columns.map((column, at) => this.column(column, at));
-    return grid({
+    return {
       label: 'State',
       rows,
       columns: query.since === undefined ? columns : [CHANGE_COLUMN, ...columns],
       details: (row) =>
         html`<row-details .host=${this.host} .columns=${store.columns} .query=${query} .row=${row}></row-details>`,
-    });
+    };
   }
 
   private column({ id, name, group, type, numeric, sortable }: StateColumn, at: number): Column<StateRow> {
@@ -90,7 +99,7 @@ export class StateTable extends PageElement {
         message,
         button('Try Again', () => this.load()),
       );
-    return placeholder('error', 'The filter could not be applied', message, this.filterHelp());
+    return placeholder('error', 'The filter could not be applied', message, this.clearButton());
   }
 
   private emptiness(): TemplateResult {
@@ -100,7 +109,7 @@ export class StateTable extends PageElement {
         'search',
         'No row matches the filter',
         'The key may have expired: try an earlier batch.',
-        this.filterHelp(),
+        this.clearButton(),
       );
     if (since !== undefined) return placeholder('diff', `Nothing changed between batches ${since} and ${batch}`);
     return placeholder(
@@ -110,9 +119,8 @@ export class StateTable extends PageElement {
     );
   }
 
-  private filterHelp(): TemplateResult {
-    return html`<p>Columns: ${this.store.columns.map(({ id }, at) => html`${at ? ', ' : nothing}<span class="mono">${id}</span>`)}</p>
-      ${button('Clear Filter', () => this.onQuery({ where: undefined }))}`;
+  private clearButton(): TemplateResult {
+    return button('Clear Filter', () => this.onQuery({ where: undefined }));
   }
 
   /** Shows the first page as soon as it is read, and only then counts the rest. */
@@ -127,6 +135,7 @@ export class StateTable extends PageElement {
       return page;
     };
     const rows = new PagedRows(fetch, () => this.requestUpdate());
+    this.rows?.freeze();
     this.rows = rows;
     this.damage = [];
     await rows.opened;

@@ -7,7 +7,7 @@ import { charts } from '../shared/chart';
 import { PageElement } from '../shared/element';
 import { awaited, type Choice, iconButton, picker, placeholder, toolButton } from '../shared/parts';
 import { damageNotice } from './damage';
-import type { StateCalls, StoreName } from './model';
+import type { StateCalls, StateModel, StoreName } from './model';
 import './state-table';
 import './state.css';
 
@@ -18,8 +18,8 @@ type Store = StoreOverview & { readonly operator: number };
 export class StoreView extends PageElement {
   @property({ attribute: false }) accessor host!: StateCalls;
   @property({ attribute: false }) accessor overview!: CheckpointOverview;
-  /** A store that was chosen from outside. */
-  @property({ attribute: false }) accessor wanted: StoreName | undefined;
+  /** A store or a batch that was chosen from outside. */
+  @property({ attribute: false }) accessor wanted: Pick<StateModel, 'store' | 'batch'> = {};
   @property({ attribute: false }) accessor showsCharts = false;
   /** Absent while the checkpoint has no state. */
   @state() private accessor query: RowQuery | undefined;
@@ -33,7 +33,10 @@ export class StoreView extends PageElement {
 
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has('overview')) this.follow(changed.get('overview'));
-    if (changed.has('wanted') && this.wanted) this.chooseStore(this.wanted);
+    if (!changed.has('wanted') || !this.query) return;
+    const { store, batch } = this.wanted;
+    if (store) this.chooseStore(store);
+    if (batch !== undefined && this.batches.includes(batch)) this.chooseBatch(batch);
   }
 
   protected override render(): TemplateResult {
@@ -79,7 +82,7 @@ export class StoreView extends PageElement {
       { value: undefined, label: 'All rows' },
       ...earlier.map((id) => ({ value: id, label: `Changes since ${id}` })),
     ];
-    const example = store.columns[0];
+
     const apply = (event: Event): void =>
       this.change({ where: (event.target as HTMLInputElement).value.trim() || undefined });
     return html`
@@ -87,7 +90,7 @@ export class StoreView extends PageElement {
       <div class="group filter">
         <label class="grow"><span class="muted">Where</span>
           <input class="grow mono" type="search" spellcheck="false" aria-label="Where" .value=${live(query.where ?? '')} @change=${apply} @search=${apply}
-            placeholder="${example?.id} ${example?.numeric ? '= 42' : "LIKE '%text%'"}" title="A SQL condition. Press Enter to apply it.">
+            placeholder=${exampleFilter(store)} title="A SQL condition. Press Enter to apply it.">
         </label>
         ${toolButton('desktop-download', 'Export…', () => this.host.export(query))}
       </div>`;
@@ -137,6 +140,11 @@ export class StoreView extends PageElement {
   private findStore({ operator, store }: StoreName): Store | undefined {
     return this.stores.find(({ value }) => value.operator === operator && value.name === store)?.value;
   }
+}
+
+function exampleFilter({ columns }: StoreOverview): string {
+  const text = columns.find((column) => column.type === 'string');
+  return text ? `${text.id} LIKE '%text%'` : `${columns.find((column) => column.numeric)?.id} = 0`;
 }
 
 function absence({ lastBatch, damage }: CheckpointOverview): TemplateResult {

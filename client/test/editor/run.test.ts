@@ -1,0 +1,185 @@
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { ROOT } from './code-server';
+import { test } from './harness';
+import { gridRows, type Workbench } from './workbench';
+
+const example = (name: string) => readFileSync(join(ROOT, 'examples', name), 'utf8');
+
+/** Opens a copy of the orders example in a folder of its own. */
+function openOrders(editor: Workbench, folder: string, edit = (job: string) => job) {
+  editor.copy(join(ROOT, 'examples/orders'), `${folder}/orders`);
+  for (const part of [0, 1, 2, 3])
+    utimesSync(join(editor.folder, folder, `orders/part-${part}.json`), 1e9 + part, 1e9 + part);
+  editor.write({ [`${folder}/dedup_orders.py`]: edit(example('dedup_orders.py')) });
+  return editor.open(`${folder}/dedup_orders.py`);
+}
+
+async function report(editor: Workbench, outcome = 'Finished') {
+  const view = await editor.webview('run');
+  await view.locator('.outcome', { hasText: outcome }).waitFor();
+  return {
+    view,
+    tab: (name: string) => view.getByRole('tab', { name }).click(),
+    tiles: async () => (await view.locator('.tile').allInnerTexts()).map((text) => text.replace(/\s+/g, ' ')),
+  };
+}
+
+test('the example runs from the palette, and its report shows counters, output, state and plan', async ({ editor }) => {
+  await openOrders(editor, 'shop');
+  await editor.command('Streamlens: Run Job');
+  const { view, tab, tiles } = await report(editor);
+  expect(await tiles()).toEqual([
+    '33 read',
+    '8 duplicate',
+    '1 late',
+    '24 written',
+    expect.stringMatching(/^\d+ in state$/),
+  ]);
+  await editor.screenshot('run-summary');
+
+  await tab('Batches');
+  await expect.poll(async () => (await gridRows(view))[0]?.slice(0, 5)).toEqual(['0', '8', '6', '2', '0']);
+  await editor.screenshot('run-batches');
+
+  await tab('Output');
+  await expect.poll(async () => (await gridRows(view))[0]?.slice(0, 4)).toEqual(['ord-1001', '44969', 'DE', '175.32']);
+  await editor.screenshot('run-output');
+
+  await tab('State');
+  await view.getByRole('gridcell', { name: 'ord-1024' }).waitFor();
+  await editor.screenshot('run-state');
+
+  await tab('Plan');
+  const dedup = view.getByRole('listitem').filter({ hasText: 'StreamingDeduplicateWithinWatermark' });
+  expect(await dedup.innerText()).toContain('vectorized');
+  await editor.screenshot('run-plan');
+  await dedup.getByRole('button', { name: 'line 25' }).click();
+  await editor.page.locator('.statusbar').getByText('Ln 25,').waitFor();
+
+  expect(existsSync(join(editor.folder, 'shop/out'))).toBe(false);
+});
+
+test('a second run reads nothing new, and an edited job is offered a reset', async ({ editor }) => {
+  const text = await openOrders(editor, 'again');
+  await editor.command('Streamlens: Run Job');
+  const { view, tiles } = await report(editor);
+  await view.getByRole('button', { name: 'Run Again' }).click();
+  await view.getByText('Nothing new to read').waitFor();
+  await editor.screenshot('run-nothing-new');
+
+  editor.write({ 'again/dedup_orders.py': example('dedup_orders.py').replace('["order_id"]', '["country"]') });
+  await text.locator('.view-line', { hasText: '(["country"])' }).waitFor();
+  await view.getByRole('button', { name: 'Run Again' }).click();
+  await editor.message('Reset the scratch folder').getByRole('button', { name: 'Reset and Run' }).click();
+  await expect.poll(tiles).toContain('33 read');
+  expect(await tiles()).not.toContain('24 written');
+});
+
+test('a Kafka-to-Delta job runs on a sample that is asked for once, and the trace finds a late row', async ({
+  editor,
+}) => {
+  const click = (id: string, time: string) =>
+    `${JSON.stringify({ click_id: id, page: '<b>/</b>', clicked_at: `2026-03-02T${time}:00Z` })}\n`;
+  editor.write({
+    'web/clicks_to_delta.py': example('clicks_to_delta.py'),
+    'web/topic/1.jsonl': click('c-1', '10:00') + click('c-1', '10:01'),
+    'web/topic/2.jsonl': click('c-2', '10:30'),
+    'web/topic/3.jsonl': click('c-slow', '09:00') + click('c-3', '10:31'),
+  });
+  await editor.open('web/clicks_to_delta.py');
+  await editor.command('Streamlens: Run Job');
+  await editor.page.locator('.quick-input-title', { hasText: 'Sample for' }).waitFor();
+  await editor.screenshot('run-sample');
+  await editor.pick('Choose a Folder…');
+  await editor.answer('Sample for', join(editor.folder, 'web/topic/'));
+  const { view, tab, tiles } = await report(editor);
+  await view.getByText('was captured').waitFor();
+
+  await tab('Why did my row vanish?');
+  await view.getByRole('gridcell', { name: 'duplicate' }).waitFor();
+  await view.getByRole('searchbox').fill('C-SLOW');
+  await expect
+    .poll(() => gridRows(view))
+    .toEqual([['late', '2', 'c-slow', 'watermark was 2026-03-02 09:46:00 UTC', '<b>/</b>', expect.any(String)]]);
+  await view.getByRole('searchbox').fill('');
+  await view.getByRole('gridcell', { name: 'c-3' }).waitFor();
+  await view.getByRole('gridcell', { name: 'c-slow' }).click();
+  await view.getByText('Dropped as late').waitFor();
+  await editor.screenshot('run-trace');
+
+  editor.write({ 'web/topic/4.jsonl': click('c-4', '10:32') });
+  await tab('Summary');
+  await view.getByRole('button', { name: 'Run Again' }).click();
+  await expect.poll(tiles).toContain('1 read');
+
+  await editor.command("Streamlens: Forget Job's Samples and Settings");
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await view.getByRole('button', { name: 'Run Again' }).click();
+  await editor.page.locator('.quick-input-title:visible', { hasText: 'Sample for' }).waitFor();
+});
+
+test('a run in place lists its paths, and writes only once it is confirmed', async ({ editor }) => {
+  const out = join(editor.folder, 'real/out');
+  await openOrders(editor, 'real');
+  await editor.command('Streamlens: Run Job in Place');
+  const question = editor.message('in place?');
+  expect(await question.innerText()).toContain(`Checkpoint: ${join(out, 'checkpoint')}`);
+  expect(await question.innerText()).toContain(`Output: ${join(out, 'orders')}`);
+  await editor.screenshot('run-confirm');
+  await question.getByRole('button', { name: 'Cancel' }).click();
+
+  await editor.command('Streamlens: Run Job in Place');
+  await question.waitFor();
+  expect(existsSync(out)).toBe(false);
+  await question.getByRole('button', { name: 'Run in Place' }).click();
+  await report(editor);
+  expect(existsSync(join(out, 'checkpoint/commits/3'))).toBe(true);
+});
+
+test('a job that watches for files runs until it is stopped, and reports its malformed rows', async ({ editor }) => {
+  await openOrders(editor, 'watch', (job) => job.replace('.trigger(availableNow=True)', ''));
+  await editor.command('Streamlens: Run Job');
+  const { view, tab, tiles } = await report(editor, 'Watching for new files');
+  editor.write({ 'watch/orders/part-4.json': '{"order_id": oops}\n' });
+  await expect.poll(tiles).toContain('34 read');
+  await editor.screenshot('run-watching');
+  await editor.message('dedup_orders.py').getByRole('button', { name: 'Cancel' }).click();
+  await report(editor, 'Stopped');
+  await tab('Malformed');
+  await view.getByRole('gridcell', { name: '{"order_id": oops}' }).waitFor();
+  await editor.screenshot('run-malformed');
+});
+
+test('what cannot be run leads to its line, and to Spark', async ({ editor }) => {
+  await openOrders(editor, 'totals', (job) =>
+    job.replace('.dropDuplicatesWithinWatermark(["order_id"])', '.groupBy("placed_at").count()'),
+  );
+  await editor.command('Streamlens: Run Job');
+  const error = editor.message('dedup_orders.py:25');
+  await error.waitFor();
+  await editor.page.locator('.statusbar').getByText('Ln 25,').waitFor();
+  await editor.screenshot('run-refused');
+  await error.getByRole('button', { name: 'Run on Spark' }).click();
+  const question = editor.message('on Spark?');
+  expect(await question.innerText()).toContain(join(editor.folder, 'totals/out/checkpoint'));
+  await question.getByRole('button', { name: 'Cancel' }).click();
+});
+
+test('New Dedup Job from Data writes a job for the chosen keys, and runs it', async ({ editor }) => {
+  editor.write({ 'visits/visits.jsonl': example('clicks.jsonl') });
+  await editor.command('Streamlens: New Dedup Job from Data');
+  await editor.pick('visits/visits.jsonl');
+  await editor.pick('click_id');
+  await editor.screenshot('new-job');
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await editor.page.locator('.quick-input-title', { hasText: 'Watermark' }).waitFor();
+  await editor.pick('clicked_at');
+  await editor.answer('Delay', '5 minutes');
+  await editor.answer('Save', join(editor.folder, 'dedup_visits.py'));
+  expect(await (await report(editor)).tiles()).toEqual(expect.arrayContaining(['17 read', '3 duplicate']));
+  expect(readFileSync(join(editor.folder, 'dedup_visits.py'), 'utf8')).toContain(
+    'withWatermark("clicked_at", "5 minutes")',
+  );
+});
