@@ -40,7 +40,10 @@ function presentCell(column: Column): CellOf {
         cells.map((cell, index) => [fields[index]!.name, cell(row)]),
       );
   }
-  if (column.layout !== 'list') return textOf(column);
+  if (column.layout !== 'list') {
+    const text = textOf(column);
+    return column.type.kind.startsWith('timestamp') ? (row) => text(row).replace('.000000', '') : text;
+  }
 
   const { offsets, elements } = column;
   const members = <T>(row: number, member: (element: number, index: number) => T): T[] =>

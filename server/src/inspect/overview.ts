@@ -71,6 +71,7 @@ function batchOverview({ checkpoint, onDamage }: Inspection, id: number): BatchO
     folder.stat(`offsets/${batch}`) && surviving(onDamage, () => readOffsets(folder, batch));
   const committed = checkpoint.commits.includes(id);
   const own = offsetsOf(id);
+  const next = committed ? surviving(onDamage, () => readCommit(folder, id))?.nextBatchWatermarkMs : undefined;
   const time = (milliseconds: number | undefined): string | undefined =>
     milliseconds ? formatTime(milliseconds) : undefined;
   return {
@@ -80,7 +81,7 @@ function batchOverview({ checkpoint, onDamage }: Inspection, id: number): BatchO
       Started: time(own?.batchTimestampMs),
       'Watermark for late rows': time(offsetsOf(id - 1)?.batchWatermarkMs),
       'Watermark for eviction': time(own?.batchWatermarkMs),
-      'Next watermark': time(committed ? surviving(onDamage, () => readCommit(folder, id))?.nextBatchWatermarkMs : 0),
+      'Next watermark': time(next === own?.batchWatermarkMs ? undefined : next),
     }),
   };
 }

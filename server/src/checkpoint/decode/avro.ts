@@ -1,4 +1,4 @@
-import { type DataType, type Field, typeName } from '../../spark/types';
+import { type DataType, type Field, isNested, typeName } from '../../spark/types';
 import { fromTwosComplement, MalformedRow } from '../../spark/unsafe-row';
 import type { Row, Value } from '../../spark/values';
 import type { ByteReader } from '../byte-reader';
@@ -29,9 +29,9 @@ export function evolve(value: Value, from: DataType, to: DataType): Value {
   return to.kind === 'double' || to.kind === 'float' ? Number(value) : value;
 }
 
-/** In an array or a map, only a struct can be null. */
+/** In an array or a map, only a nested value can be null. */
 function readMember(type: DataType, reader: ByteReader): Value {
-  return type.kind === 'struct' || type.kind === 'void' ? readNullable(type, reader) : readValue(type, reader);
+  return isNested(type) || type.kind === 'void' ? readNullable(type, reader) : readValue(type, reader);
 }
 
 /** Every field is a union of null and its type, whatever the schema says about nulls. */
