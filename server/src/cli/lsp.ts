@@ -8,10 +8,7 @@ export function addLspCommand(program: Command): void {
     .allowUnknownOption()
     .allowExcessArguments()
     .action(async () => {
-      const [{ createConnection }, { serve }] = await Promise.all([
-        import('vscode-languageserver/node'),
-        import('../lsp/server'),
-      ]);
-      serve(createConnection(process.stdin, process.stdout));
+      const { serveOnStandardStreams } = await import('../lsp/stdio');
+      serveOnStandardStreams();
     });
 }

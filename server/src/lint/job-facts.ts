@@ -68,7 +68,8 @@ export function laterWatermark(step: Relation, facts: JobFacts): Step<'watermark
 
 /** The queries that surely pass through the step: no undecided branch lies between. */
 export function queriesThrough(step: Relation, { queries }: JobFacts): Query[] {
-  const reaches = (end: Relation): boolean => end === step || (!(end.kind === 'opaque' && end.alternatives) && relationInputs(end).some(reaches));
+  const reaches = (end: Relation): boolean =>
+    end === step || (!(end.kind === 'opaque' && end.alternatives) && relationInputs(end).some(reaches));
   return queries.filter((query) => reaches(query.input));
 }
 

@@ -13,7 +13,7 @@ export function findSharedCheckpoints({ queries, planned }: JobFacts, others: re
     const here = queries
       .slice(0, index)
       .filter((other) => locationOf(other) === location && dormant.includes(other) === dormant.includes(query))
-.filter((other) => bothStart(query, other) && !isRestart(query, other));
+      .filter((other) => bothStart(query, other) && !isRestart(query, other));
     // A parameter may differ from job to job, and so may the folder that a relative path starts from.
     const isFixed = known(checkpointLocation(query)) !== undefined;
     const elsewhere = others
@@ -52,7 +52,8 @@ function placeOf({ options, span, origin }: Query): Span {
 
 /** Two tests that aren't known may exclude each other, so one query must start whenever the other does. */
 function bothStart(a: Query, b: Query): boolean {
-  const implies = (first: Query, second: Query): boolean => Object.entries(second.branches).every(([id, arm]) => first.branches[Number(id)] === arm);
+  const implies = (first: Query, second: Query): boolean =>
+    Object.entries(second.branches).every(([id, arm]) => first.branches[Number(id)] === arm);
   return implies(a, b) || implies(b, a);
 }
 

@@ -1,5 +1,6 @@
 import type { Bound } from '../expressions/bound';
 import { known } from '../spark/job';
+import { flattenPlan } from '../spark/plan';
 import { structOf, typeName } from '../spark/types';
 import { conjuncts, isCall, isConstant, isDeterministic } from './conditions';
 import { is, type Logical, referencesOf, type StepOf, watermarkDelay } from './logical';
@@ -203,9 +204,15 @@ function lowerByCall(node: Logical, children: readonly Lowered[]): Lowered {
       });
     case 'limit': {
       const prefix = call.streaming ? 'Streaming' : '';
-      const gathered = makeOperator('Exchange', node, [makeOperator(`${prefix}LocalLimit`, node, children)], {
-        args: 'SinglePartition',
-      });
+      const aboveState = children.flatMap(flattenPlan).some(({ name }) => /^(Streaming|StateStore)/.test(name));
+      const gathered = makeOperator(
+        'Exchange',
+        node,
+        [makeOperator(aboveState ? 'StreamingLocalLimit' : 'LocalLimit', node, children)],
+        {
+          args: 'SinglePartition',
+        },
+      );
       return makeOperator(`${prefix}GlobalLimit`, node, [gathered], { step: unsupported('limits') });
     }
     default: {

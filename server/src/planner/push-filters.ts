@@ -47,6 +47,11 @@ export function pushFilters(node: Logical, pending: readonly Pending[] = []): Lo
       return pushThrough(node, pending, avoiding(step.calls.map((call) => call.attribute)));
     case 'explode':
       return pushThrough(node, [...pending, ...nonEmpty(step, node.calls[0])], avoiding(step.generated));
+    case 'dedup': {
+      // In a batch it is a grouping, which a condition on its keys may pass.
+      const others = node.output.filter(({ id }) => !referencesOf(step.keys).includes(id));
+      return pushThrough(node, pending, node.calls[0].streaming === false ? avoiding(others) : () => undefined);
+    }
     case 'arrange': {
       const [call] = node.calls;
       const passable = call.kind === 'sort' || call.kind === 'repartition';

@@ -59,11 +59,11 @@ export function namedColumn(
   const inputOf = (bound: Bound | undefined): Attribute | undefined =>
     bound?.kind === 'input' ? frame.node.output.find(({ id }) => id === bound.index) : undefined;
   const field = fieldOf(name, value.type, value.nullable);
-  if (expression.kind === 'column' && value.kind === 'input') {
+  if (value.kind === 'input' && (expression.kind === 'column' || inputOf(value)?.name === name)) {
     return { attribute: { ...field, ...inputOf(value), id: value.index, name }, value };
   }
   // A watermark follows its column through a new name and into a window, but through no other expression.
-  const origin = inputOf(isWindow(value) ? value.args[0] : body.kind === 'column' ? value : undefined);
+  const origin = inputOf(isWindow(value) ? value.args[0] : value);
   const inherits = origin && (!isWindow(value) || watermarkDelay(origin) !== undefined);
   return { attribute: context.job.newAttribute({ ...field, metadata: inherits ? origin.metadata : undefined }), value };
 }

@@ -43,7 +43,9 @@ export function readJob(source: JobSource): Job {
     queries,
     dormant: spark.queries,
     unwritten: spark.unwritten(),
-    parameters, launch, blockers: [...distinct.values()],
+    parameters,
+    launch,
+    blockers: [...distinct.values()],
   };
 }
 

@@ -146,7 +146,7 @@ export class JobWorld implements World {
 
   /** A session that came from code that wasn't followed, and may have any settings. */
   private foreignSession(source: string, site: Site): Session {
-site.refuse(`The session comes from ${source}, whose settings Streamlens can't see.`);
+    site.refuse(`The session comes from ${source}, whose settings Streamlens can't see.`);
     this.session.escape();
     return this.session;
   }

@@ -14,7 +14,7 @@ export interface Job {
   /** All that a run can't honour: analysis goes on past these, and a run stops at them. */
   readonly blockers: readonly Blocker[];
   readonly launch: Launch;
-/** Every name that `--set` could change. */
+  /** Every name that `--set` could change. */
   readonly parameters: readonly string[];
 }
 

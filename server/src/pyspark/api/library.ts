@@ -55,6 +55,10 @@ class SessionClass extends Native {
     if (name === 'builder') return new Configuration(this.session.spark);
     if (name !== 'getActiveSession' && name !== 'active') return undefined;
     // Before the job makes one, a notebook has a session and a script has none.
-    return new Native((call) => (this.session.spark.isActive ? this.session : call.unknown().with({ template: '{the active session}', optional: true })));
+    return new Native((call) =>
+      this.session.spark.isActive
+        ? this.session
+        : call.unknown().with({ template: '{the active session}', optional: true }),
+    );
   }
 }

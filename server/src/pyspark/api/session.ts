@@ -42,7 +42,7 @@ const PROPERTIES: Readonly<Record<string, (spark: Spark, site: Site) => Value>> 
   readStream: (spark) => new Reader(spark, true),
   builder: (spark) => new Configuration(spark),
   conf: createRuntimeConfig,
-_jvm: (_, site) => site.unknown(),
+  _jvm: (_, site) => site.unknown(),
   udf: (spark) => new Namespace('UDFRegistration', { register: (call) => registerUdf(spark, call) }),
   streams: (spark, site) => {
     const harmless = site.unknown().with({ harmless: true });
@@ -52,10 +52,7 @@ _jvm: (_, site) => site.unknown(),
     });
   },
   // None of these reach the settings or the data of a query that a run could read.
-  ...each(
-    'sparkContext _sc _jsc version',
-    () => (_: Spark, site: Site) => site.unknown().with({ harmless: true }),
-  ),
+  ...each('sparkContext _sc _jsc version', () => (_: Spark, site: Site) => site.unknown().with({ harmless: true })),
   catalog: (_, site) =>
     new Namespace(
       'Catalog',
@@ -78,7 +75,7 @@ function createRuntimeConfig({ config, inputs }: Spark): Namespace {
       const [name, fallback] = call.bind('key', 'default');
       if (typeof name !== 'string') return call.unknown(name);
       const value = config.get(name);
-inputs.comesThrough(name, 'conf');
+      inputs.comesThrough(name, 'conf');
       return value === undefined
         ? inputs.text(name, fallback)
         : typeof value === 'boolean'
@@ -109,7 +106,7 @@ export class Configuration extends Builder {
 
   apply(): Value {
     this.spark.config.copyFrom(this.options);
-this.spark.isActive = true;
+    this.spark.isActive = true;
     return this.spark.session;
   }
 }

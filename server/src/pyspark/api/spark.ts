@@ -27,8 +27,8 @@ export class Spark {
   /** The object that the job knows as `spark`. */
   session: Value = null;
   /** The job has made its session. */
-isActive = false;
-/** Set while the function of a `foreachBatch` is read. */
+  isActive = false;
+  /** Set while the function of a `foreachBatch` is read. */
   batch: MicroBatch | undefined;
   /** For a DataFrame that is one of two: what decides which. */
   readonly doubts = new Map<Relation, Unknown>();
@@ -46,7 +46,7 @@ isActive = false;
     const start = { line: 0, character: 0 };
     for (const name of Object.keys(inputs.values).filter((each) => each.startsWith('spark.'))) {
       inputs.comesThrough(name, 'conf');
-this.config.set(name, inputs.given(name), { file: this.machine.file, start, end: start });
+      this.config.set(name, inputs.given(name), { file: this.machine.file, start, end: start });
     }
   }
 
@@ -59,7 +59,7 @@ this.config.set(name, inputs.given(name), { file: this.machine.file, start, end:
     if (size > limits.relationSteps) throw new LimitReached(span, `${limits.relationSteps} steps in one DataFrame`);
     this.sizes.set(relation, size);
     // Most choices between two DataFrames are only made for a variable that is never read again.
-if (!(step.kind === 'opaque' && step.alternatives)) for (const input of inputs) this.use(input);
+    if (!(step.kind === 'opaque' && step.alternatives)) for (const input of inputs) this.use(input);
     return relation;
   }
 
@@ -92,7 +92,9 @@ if (!(step.kind === 'opaque' && step.alternatives)) for (const input of inputs) 
 
   /** The ends of the streams that no query writes. */
   unwritten(): Relation[] {
-    return [...this.sizes.keys()].filter((relation) => relation.streaming && !this.used.has(relation) && !this.doubts.has(relation));
+    return [...this.sizes.keys()].filter(
+      (relation) => relation.streaming && !this.used.has(relation) && !this.doubts.has(relation),
+    );
   }
 
   private use(relation: Relation): void {

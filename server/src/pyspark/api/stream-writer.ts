@@ -1,6 +1,16 @@
 import { type Query, type Relation, relationInputs, type Sink, type Trigger } from '../../spark/job';
 import type { Call, Site } from '../python/site';
-import { each, isGiven, type Methods, methodOf, Namespace, PyObject, type Unknown, unknownFrom, type Value } from '../python/values';
+import {
+  each,
+  isGiven,
+  type Methods,
+  methodOf,
+  Namespace,
+  PyObject,
+  type Unknown,
+  unknownFrom,
+  type Value,
+} from '../python/values';
 import { readForeachBatch } from './foreach-batch';
 import { toText } from './options';
 import type { Spark } from './spark';

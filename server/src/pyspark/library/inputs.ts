@@ -33,14 +33,19 @@ export class Inputs {
 
   launch(): Launch {
     const given = Object.entries(this.values).filter((pair): pair is [string, string] => pair[1] !== undefined);
-    const through = (channel: Channel): Record<string, string> => Object.fromEntries(given.filter(([name]) => this.channels.get(name) === channel));
-    const positions = given.filter(([name]) => /^argv\d+$/.test(name)).sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
+    const through = (channel: Channel): Record<string, string> =>
+      Object.fromEntries(given.filter(([name]) => this.channels.get(name) === channel));
+    const positions = given
+      .filter(([name]) => /^argv\d+$/.test(name))
+      .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
     const declared = [...this.channels.values()].flatMap((channel) => (typeof channel === 'string' ? [] : channel));
     return {
       args: [...positions.map(([, text]) => text), ...declared],
       environment: through('environment'),
       conf: through('conf'),
-      undeliverable: given.filter((pair) => !this.channels.has(pair[0]) && !positions.includes(pair)).map(([name]) => name),
+      undeliverable: given
+        .filter((pair) => !this.channels.has(pair[0]) && !positions.includes(pair))
+        .map(([name]) => name),
     };
   }
 
@@ -113,7 +118,7 @@ export class Environment extends PyObject {
   private read(name: Value | undefined, fallback: Value | undefined, site: Site): Value {
     if (typeof name !== 'string') return site.unknown(name).with({ harmless: true });
     this.inputs.comesThrough(name, 'environment');
-return this.changed.get(name) ?? this.inputs.text(name, lookUp(this.inputs.environment, name) ?? fallback);
+    return this.changed.get(name) ?? this.inputs.text(name, lookUp(this.inputs.environment, name) ?? fallback);
   }
 
   private write(value: Value, call: Call): Value {
@@ -192,8 +197,11 @@ export function createDbutils(inputs: Inputs): Namespace {
         return typeof key === 'string' ? inputs.text(key) : call.unknown(key);
       },
     }),
-    fs: new Namespace('fs', each('ls head mkdirs', () => (call: Call) => call.unknown().with({ harmless: true }))),
-library: new Namespace('library', { restartPython: nothing }),
+    fs: new Namespace(
+      'fs',
+      each('ls head mkdirs', () => (call: Call) => call.unknown().with({ harmless: true })),
+    ),
+    library: new Namespace('library', { restartPython: nothing }),
     notebook: new Namespace('notebook', { exit }),
   });
 }

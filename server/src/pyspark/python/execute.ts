@@ -36,7 +36,7 @@ function execute(node: Syntax, scope: Scope, exits: Exits): boolean {
   const { machine } = scope;
   machine.spend(node);
   // A statement takes about three times the stack that an expression does.
-machine.depth += 3;
+  machine.depth += 3;
   const goesOn = (lookUp(RULES, node.type) ?? executeUnfamiliar)(node, scope, exits);
   machine.depth -= 3;
   return goesOn;
