@@ -20,6 +20,7 @@ import {
 import { getDiagnostics, getQuickFixes } from './diagnostics';
 import { getCodeLenses, getDocumentMarks, getHover, getInlayHints } from './marks';
 import { getFoldingRanges, getOutline } from './outline';
+import { servePlans } from './plan-requests';
 import { readSettings } from './settings';
 import { type Analyzed, Workspace } from './workspace';
 
@@ -99,6 +100,7 @@ export function serve(connection: Connection): void {
 
   connection.onRequest(planTextRequest, async (id) => explain((await workspace.section(id)).plan.root));
   connection.onRequest(compareCheckpointRequest, ({ uri, folder }) => workspace.compareWith(uri, folder));
+  servePlans(connection, workspace);
   connection.listen();
 }
 
