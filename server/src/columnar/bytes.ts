@@ -1,5 +1,6 @@
-/** From this many bytes on, `set` repays the cost of its `subarray`. */
-const LONG_COPY = 200;
+import { copyBytes } from '../base/typed-arrays';
+
+export { copyBytes };
 
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -8,34 +9,6 @@ export function viewOf(bytes: Uint8Array): DataView {
 /** Memory that isn't zeroed, for a caller that overwrites all that it hands on. It can be transferred. */
 export function uninitializedBytes(length: number): Uint8Array {
   return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer, 0, length);
-}
-
-/** Copies `source[start..end)` to `target[to..)`, and makes no object for a short value. They must not overlap. */
-export function copyBytes(source: DataView, start: number, end: number, target: DataView, to: number): void {
-  const length = end - start;
-  // The last step of each size overlaps the one before it, which spares a loop over the odd bytes.
-  if (length >= LONG_COPY) copyLong(source, start, length, target, to);
-  else if (length >= 8) {
-    for (let done = 0; done < length - 8; done += 8) copyEight(source, start + done, target, to + done);
-    copyEight(source, end - 8, target, to + length - 8);
-  } else if (length >= 4) {
-    target.setInt32(to, source.getInt32(start, true), true);
-    target.setInt32(to + length - 4, source.getInt32(end - 4, true), true);
-  } else for (let done = 0; done < length; done++) target.setUint8(to + done, source.getUint8(start + done));
-}
-
-/** A double is the widest thing that moves without an object, and it keeps its bits unless it is a NaN. */
-function copyEight(source: DataView, from: number, target: DataView, to: number): void {
-  const bits = source.getFloat64(from, true);
-  if (Number.isNaN(bits)) {
-    target.setInt32(to, source.getInt32(from, true), true);
-    target.setInt32(to + 4, source.getInt32(from + 4, true), true);
-  } else target.setFloat64(to, bits, true);
-}
-
-function copyLong(source: DataView, from: number, length: number, target: DataView, to: number): void {
-  const part = new Uint8Array(source.buffer, source.byteOffset + from, length);
-  new Uint8Array(target.buffer, target.byteOffset + to, length).set(part);
 }
 
 /** Bytes that grow at the end. A hot loop may `reserve`, write to `bytes` or `view`, and set `length` itself. */

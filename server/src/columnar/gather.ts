@@ -1,4 +1,5 @@
-import { copyBytes, uninitializedBytes, viewOf } from './bytes';
+import { copyBytes } from '../base/typed-arrays';
+import { uninitializedBytes, viewOf } from './bytes';
 import {
   allocateValues,
   allValid,

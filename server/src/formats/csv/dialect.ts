@@ -10,9 +10,8 @@ export const NONE = -1;
 export interface Dialect {
   readonly separator: Uint8Array;
   readonly quote: number;
+  /** Inside quotes, it makes a quote or itself stand for itself. */
   readonly escape: number;
-  /** What makes an escape character stand for itself. */
-  readonly escapeEscape: number;
   readonly comment: number;
   readonly header: boolean;
   readonly trimsStart: boolean;
@@ -38,16 +37,12 @@ export function dialectOf(options: Options, use: 'read' | 'write'): Dialect {
   const writing = use === 'write';
   const quote = characterOf(options, 'quote', '"');
   const escape = characterOf(options, 'escape', '\\');
-  const escapeEscape = options.text('charToEscapeQuoteEscaping')
-    ? characterOf(options, 'charToEscapeQuoteEscaping', '')
-    : escape === quote
-      ? NONE
-      : escape;
+  if (options.text('charToEscapeQuoteEscaping'))
+    options.allowOnly('charToEscapeQuoteEscaping', options.text('escape') ?? '\\');
   return {
     separator: separatorOf(options),
     quote,
     escape,
-    escapeEscape,
     comment: characterOf(options, 'comment', ''),
     header: options.flag('header', false),
     trimsStart: options.flag('ignoreLeadingWhiteSpace', writing),
@@ -71,7 +66,7 @@ export function csvLayoutOf(options: Options): TextLayout {
 }
 
 export function isCsvType(type: DataType): boolean {
-  return !isNested(type) && !('name' in type) && type.kind !== 'binary' && type.kind !== 'void';
+  return !isNested(type) && !('name' in type) && type.kind !== 'void';
 }
 
 function separatorOf(options: Options): Uint8Array {

@@ -102,10 +102,9 @@ export class CsvScanner {
   /** Reads from after the opening quote, and returns where the cell ends. */
   private readQuoted(start: number): number {
     const { bytes, limit } = this;
-    const { quote, escape, escapeEscape } = this.dialect;
+    const { quote, escape } = this.dialect;
     let at = start;
-    while (at < limit && bytes[at] !== quote && bytes[at] !== escape && bytes[at] !== escapeEscape && bytes[at] !== CR)
-      at++;
+    while (at < limit && bytes[at] !== quote && bytes[at] !== escape && bytes[at] !== CR) at++;
     if (at < limit && bytes[at] === quote && this.isCellEnd(at + 1)) {
       this.setText(bytes, this.view, start, at);
       return at + 1;
@@ -115,11 +114,13 @@ export class CsvScanner {
     // The opening quote is part of the value only if a stray one turns up.
     out.appendByte(quote);
     out.appendRange(this.view, start, at);
+    // With no escape character, Spark takes any quotes at the start for escaped ones.
+    if (escape === NONE && at === start) while (at < limit && bytes[at] === quote) out.appendByte(bytes[at++]!);
     for (; at < limit; at++) {
       const byte = bytes[at]!;
       const next = at + 1 < limit ? bytes[at + 1]! : NONE;
-      if ((byte === escape && next === quote) || (byte === escapeEscape && next === escape && next !== NONE)) {
-        out.appendByte(next);
+      if (byte === escape && (next === quote || next === escape || next === NONE)) {
+        if (next !== NONE) out.appendByte(next);
         at++;
       } else if (byte === quote && next !== quote) {
         const end = this.blanksEnd(at + 1);
@@ -128,8 +129,9 @@ export class CsvScanner {
         break;
       } else if (byte !== CR || next !== LF || !this.isBreak(CR)) out.appendByte(byte);
     }
-    this.setText(out.bytes, out.view, 1, out.length);
-    return at;
+    // A quote with nothing at all after it stands for itself.
+    this.setText(out.bytes, out.view, start === limit ? 0 : 1, out.length);
+    return Math.min(at, limit);
   }
 
   /** From a stray quote on, the cell is taken as it stands, up to the next separator. */

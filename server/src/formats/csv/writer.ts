@@ -14,7 +14,7 @@ const HASH = 0x23;
 
 export function csvWriter({ schema, options: settings, semantics }: WriteRequest): FileWriter {
   const options = new Options(settings);
-  checkTypes('CSV', schema, isCsvType);
+  checkTypes('CSV', schema, (type) => isCsvType(type) && type.kind !== 'binary');
   const time = timeOptionsOf(options, semantics);
   const dialect = dialectOf(options, 'write');
   const cells = new CellWriter(dialect, options);
@@ -60,6 +60,7 @@ export function csvWriter({ schema, options: settings, semantics }: WriteRequest
 /** Trims, quotes and escapes cells. `index` is a cell's place in its line. */
 class CellWriter {
   private readonly quotesAll: boolean;
+  private readonly lineSeparator: Uint8Array;
   /** By byte: whether a cell that holds it is quoted. */
   private readonly triggers = new Uint8Array(256);
 
@@ -68,59 +69,62 @@ class CellWriter {
     options: Options,
   ) {
     this.quotesAll = options.flag('quoteAll', false);
-    const lineSeparator = toUtf8(options.text('lineSep') ?? '\n');
-    for (const byte of [LF, CR, lineSeparator[0]!]) this.triggers[byte] = 1;
+    this.lineSeparator = toUtf8(options.text('lineSep') ?? '\n');
+    for (const byte of [LF, CR, this.lineSeparator[0]!]) this.triggers[byte] = 1;
     if (dialect.separator.length === 1) this.triggers[dialect.separator[0]!] = 1;
     if (options.flag('escapeQuotes', true)) this.triggers[Math.max(dialect.quote, 0)] = 1;
   }
 
   writeNull(index: number, out: ByteBuffer): void {
     const { nullValue } = this.dialect;
-    if (nullValue.length > 0 || this.quotesAll) this.writeText(index, nullValue, 0, nullValue.length, out);
+    if (nullValue.length > 0 || this.quotesAll) this.write(index, nullValue, 0, nullValue.length, out, false);
     else this.separate(index, out);
   }
 
-  write(index: number, bytes: Uint8Array, from: number, to: number, out: ByteBuffer): void {
-    const { trimsStart, trimsEnd, emptyValue } = this.dialect;
+  write(index: number, bytes: Uint8Array, from: number, to: number, out: ByteBuffer, mayBeEmpty = true): void {
+    const { trimsStart, trimsEnd, emptyValue, quote, comment } = this.dialect;
     let start = from;
     let end = to;
     if (trimsStart) while (start < end && bytes[start]! <= SPACE) start++;
     if (trimsEnd) while (end > start && bytes[end - 1]! <= SPACE) end--;
-    if (start < end) return this.writeText(index, bytes, start, end, out);
     this.separate(index, out);
-    const bare = !this.quotesAll || emptyValue[0] === this.dialect.quote;
-    if (!bare) out.appendByte(this.dialect.quote);
-    out.append(emptyValue);
-    if (!bare) out.appendByte(this.dialect.quote);
+    if (start === end && mayBeEmpty) {
+      if (this.quotesAll && emptyValue[0] !== quote) this.writeQuoted(emptyValue, 0, emptyValue.length, out);
+      else out.append(emptyValue);
+      return;
+    }
+    const looksLikeComment = index === 0 && bytes[from] === (comment === NONE ? HASH : comment);
+    const quoted = this.quotesAll || looksLikeComment || bytes[start] === quote;
+    if (quoted || !this.writeBare(bytes, start, end, out)) this.writeQuoted(bytes, start, end, out);
   }
 
-  private writeText(index: number, bytes: Uint8Array, start: number, end: number, out: ByteBuffer): void {
-    const { separator, comment } = this.dialect;
-    this.separate(index, out);
+  /** It writes nothing, and says false, if the text needs quotes. */
+  private writeBare(bytes: Uint8Array, start: number, end: number, out: ByteBuffer): boolean {
+    const { triggers } = this;
+    const { separator } = this.dialect;
     out.reserve(end - start);
     const target = out.bytes;
-    let triggered = 0;
-    for (let from = start, to = out.length; from < end; from++, to++)
-      triggered |= this.triggers[(target[to] = bytes[from]!)]!;
-    const quoted =
-      triggered !== 0 ||
-      this.quotesAll ||
-      (index === 0 && bytes[start] === (comment === NONE ? HASH : comment)) ||
-      (separator.length > 1 && Buffer.from(target.buffer, out.length, end - start).includes(asBuffer(separator)));
-    if (quoted) this.writeQuoted(bytes, start, end, out);
-    else out.length += end - start;
+    let to = out.length;
+    for (let from = start; from < end; from++) {
+      const byte = bytes[from]!;
+      if (triggers[byte] !== 0) return false;
+      target[to++] = byte;
+    }
+    if (separator.length > 1 && asBuffer(bytes.subarray(start, end)).includes(asBuffer(separator))) return false;
+    out.length = to;
+    return true;
   }
 
   private writeQuoted(bytes: Uint8Array, start: number, end: number, out: ByteBuffer): void {
     // A quote or escape that is turned off is written as NUL, as Spark writes it.
     const quote = Math.max(this.dialect.quote, 0);
-    const { escape, escapeEscape } = this.dialect;
+    const { escape } = this.dialect;
     out.appendByte(quote);
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;
-      if (byte === quote) out.appendByte(Math.max(escape, 0));
-      else if (byte === escape && escapeEscape !== NONE) out.appendByte(escapeEscape);
-      out.appendByte(byte);
+      if (byte === quote || byte === escape) out.appendByte(Math.max(escape, 0));
+      if (byte === LF) out.append(this.lineSeparator);
+      else out.appendByte(byte);
     }
     out.appendByte(quote);
   }

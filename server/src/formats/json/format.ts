@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { UserError } from '../../base/errors';
 import { structOf } from '../../spark/types';
 import { namingFile } from '../files';
 import type { Format } from '../format';
@@ -18,6 +19,9 @@ export const json: Format = {
   reader({ schema, columns, options: settings, semantics }) {
     const options = new Options(settings);
     const layout = layoutOf(options);
+    if (layout.encoding && !layout.multiLine && !layout.lineSeparator) {
+      throw new UserError(`Spark reads JSON lines in ${layout.encoding} only if the option lineSep is set too.`);
+    }
     const policy = recordPolicyOf(options, schema);
     const fields = columns.map((column) => schema[column]!);
     checkReadable(fields);

@@ -110,6 +110,7 @@ export class JsonParser {
     );
     return () => {
       const row = builder.length;
+      const isRecord = scanner.depth === 1;
       let miscased = UNKNOWN_NAME;
       for (let first = true, expected = 0; scanner.nextName(first); first = false) {
         const index = names.find(scanner.text, scanner.start, scanner.end, expected);
@@ -126,13 +127,31 @@ export class JsonParser {
         // Of two values under one name, the last counts.
         if (field.length > row) field.truncate(row);
         if (token === 'null') field.appendNull();
-        else if (!readers[index]!(token)) field.truncate(row);
+        else {
+          try {
+            if (!readers[index]!(token)) field.truncate(row);
+          } catch (error) {
+            this.breakOff(error, isRecord);
+            field.truncate(row);
+            break;
+          }
+        }
       }
       if (miscased >= 0 && builder.fields[miscased]!.length === row) {
         this.oddity ??= `\`${fieldNames[miscased]}\` is null, since the record spells that name in another letter case`;
       }
       return endRow(builder);
     };
+  }
+
+  /**
+   * A syntax error spoils the whole record, but for one case: when it comes right after a name inside a field of the
+   * record itself, Spark keeps the fields before that one.
+   */
+  private breakOff(error: unknown, isRecord: boolean): void {
+    this.scanner.afterName &&= isRecord;
+    if (!(error instanceof JsonSyntaxError) || !this.scanner.afterName) throw error;
+    this.problem = error.message;
   }
 
   private mapReader(builder: ListBuilder, path: string): () => boolean {

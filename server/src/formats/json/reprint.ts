@@ -1,8 +1,9 @@
+import { fromUtf8 } from '../../base/utf8';
 import type { ByteBuffer } from '../../columnar/bytes';
 import { COLON } from '../../spark/ascii';
 import { formatDouble } from '../../spark/number-text';
 import type { JsonScanner, Token } from './scanner';
-import { printString } from './strings';
+import { printString, unicodeEscape } from './strings';
 import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, NON_NUMERIC, OPEN_ARRAY, OPEN_OBJECT } from './syntax';
 
 /** Prints the value that began with `token` anew: without blanks, and with numbers as Java spells them. */
@@ -25,7 +26,7 @@ export function reprint(scanner: JsonScanner, token: Token, out: ByteBuffer): vo
       }
       return out.appendByte(CLOSE_ARRAY);
     case 'string':
-      return printString(scanner.text, scanner.start, scanner.end, out);
+      return reprintString(scanner, out);
     case 'integer':
       return out.appendText(
         scanner
@@ -41,4 +42,16 @@ export function reprint(scanner: JsonScanner, token: Token, out: ByteBuffer): vo
     default:
       return out.appendText(token);
   }
+}
+
+/** Here, and only here, Spark escapes the characters that take two UTF-16 units. */
+function reprintString({ text, start, end }: JsonScanner, out: ByteBuffer): void {
+  const first = out.length;
+  printString(text, start, end, out);
+  let at = start;
+  while (at < end && text[at]! < 0xf0) at++;
+  if (at === end) return;
+  const printed = fromUtf8(out.contents().subarray(first));
+  out.length = first;
+  out.appendText(printed.replace(/[\ud800-\udfff]/g, (unit) => unicodeEscape(unit.charCodeAt(0))));
 }

@@ -80,9 +80,9 @@ export function scalarReader(target: ColumnBuilder, scanner: JsonScanner, option
 function floatReader(builder: FixedBuilder, scanner: JsonScanner): ScalarReader {
   const parse = builder.type.kind === 'float' ? parseFloat32 : parseDouble;
   return (token) => {
-    if (token === 'float' || token === 'integer') {
-      return appendNumber(builder, parse(scanner.text, scanner.start, scanner.end));
-    }
+    if (token === 'float') return appendNumber(builder, parse(scanner.text, scanner.start, scanner.end));
+    // An integer has no negative zero.
+    if (token === 'integer') return appendNumber(builder, parse(scanner.text, scanner.start, scanner.end) || 0);
     const named = token === 'special' || (token === 'string' && scanner.syntax.nonNumericNumbers);
     const value = named ? NON_NUMERIC.get(scanner.textString()) : undefined;
     return value !== undefined && appendNumber(builder, value);

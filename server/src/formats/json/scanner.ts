@@ -43,8 +43,12 @@ export class JsonScanner {
   start = 0;
   end = 0;
 
+  /** Between a name and the first token of its value. */
+  afterName = false;
+  /** How many objects and arrays are open. */
+  depth = 0;
+
   private limit = 0;
-  private depth = 0;
   private readonly unescaped = new ByteBuffer();
 
   constructor(readonly syntax: JsonSyntax) {}
@@ -72,6 +76,7 @@ export class JsonScanner {
     const first = this.peek();
     this.valueStart = this.position;
     if (this.isQuote(first)) {
+      this.afterName = false;
       this.readString(first);
       return 'string';
     }
@@ -92,6 +97,7 @@ export class JsonScanner {
     const quote = this.peek();
     if (this.isQuote(quote)) this.readString(quote);
     else this.readUnquotedName();
+    this.afterName = true;
     if (this.peek() !== COLON) this.fail('a colon');
     this.position++;
     return true;
@@ -113,6 +119,7 @@ export class JsonScanner {
   }
 
   private nextMember(first: boolean, closer: number): boolean {
+    this.afterName = false;
     const next = this.peek();
     if (next === closer) {
       this.position++;

@@ -37,6 +37,9 @@ function bytesColumn(type: DataType, raw: RawValues): Column {
 function fixedConverter(leaf: StoredLeaf, { kind }: DataType, widens: boolean): FixedConverter | undefined {
   const { physical, annotation } = leaf;
   const isTimestamp = kind === 'timestamp' || kind === 'timestamp_ntz';
+  // Spark reads an unsigned integer of full width only as a type that is wider.
+  if (isUnsigned(leaf) && physical === 'INT32' && kind === 'long') return (raw) => extend(raw, 2, true);
+  if (isUnsigned(leaf)) return undefined;
   switch (physical) {
     case 'BOOLEAN':
       return kind === 'boolean' ? (raw) => new Int8Array(raw.data.bytes.buffer, 0, raw.count) : undefined;
@@ -44,7 +47,7 @@ function fixedConverter(leaf: StoredLeaf, { kind }: DataType, widens: boolean): 
       if (kind === 'integer' || kind === 'date' || kind === 'year_month_interval') return words;
       if (kind === 'byte') return (raw) => new Int8Array(words(raw));
       if (kind === 'short') return (raw) => new Int16Array(words(raw));
-      if (kind === 'long' && (widens || isUnsigned(leaf))) return (raw) => extend(raw, 2, isUnsigned(leaf));
+      if (kind === 'long' && widens) return (raw) => extend(raw, 2, false);
       if (kind === 'double' && widens) return (raw) => new Float64Array(words(raw));
       return kind === 'timestamp_ntz' && annotation.type === 'DATE' && widens ? midnights : undefined;
     case 'INT64':
@@ -70,6 +73,7 @@ function decimalConverter(leaf: StoredLeaf, type: DecimalType, widens: boolean):
   if (!stored) return undefined;
   const moreDecimals = type.scale - stored.scale;
   if (moreDecimals < 0 || type.precision - stored.precision < moreDecimals) return undefined;
+  if (isUnsigned(leaf) && type.precision !== stored.precision) return undefined;
   const isPlainInteger = leaf.annotation.type !== 'DECIMAL' && !isUnsigned(leaf);
   if (!widens && (moreDecimals > 0 || isPlainInteger)) return undefined;
   const size = stride(type);
@@ -87,11 +91,13 @@ function storedDecimal(leaf: StoredLeaf): { precision: number; scale: number } |
   if (annotation.type === 'DECIMAL') return annotation;
   if (annotation.type !== 'NONE' && annotation.type !== 'INTEGER') return undefined;
   if (physical === 'INT64') return { precision: 20, scale: 0 };
-  return physical === 'INT32' && !isUnsigned(leaf) ? { precision: 10, scale: 0 } : undefined;
+  return physical === 'INT32' && (annotation.type === 'NONE' || annotation.isSigned)
+    ? { precision: 10, scale: 0 }
+    : undefined;
 }
 
 function isUnsigned({ annotation }: StoredLeaf): boolean {
-  return annotation.type === 'INTEGER' && !annotation.isSigned;
+  return annotation.type === 'INTEGER' && !annotation.isSigned && annotation.bitWidth >= 32;
 }
 
 function words(raw: RawValues): Int32Array {

@@ -1,4 +1,5 @@
-import { type ByteBuffer, copyBytes, viewOf } from '../../columnar/bytes';
+import { copyBytes } from '../../base/typed-arrays';
+import { type ByteBuffer, viewOf } from '../../columnar/bytes';
 import { type BytesColumn, type Column, type FixedColumn, stride, wordsOf } from '../../columnar/column';
 import { gatherWords } from '../../columnar/gather';
 import type { StoredLeaf } from './stored-schema';

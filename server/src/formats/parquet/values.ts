@@ -1,6 +1,7 @@
 import type { Encoding } from 'hyparquet';
 import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
-import { ByteBuffer, copyBytes, viewOf } from '../../columnar/bytes';
+import { copyBytes } from '../../base/typed-arrays';
+import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { gatherWords } from '../../columnar/gather';
 import { decodeHybrid } from './hybrid';
 import type { PageBody } from './pages';

@@ -17,7 +17,7 @@ export type CellPrinter = (column: FixedColumn, row: number, out: ByteBuffer) =>
 
 const DEFAULT_PATTERNS: Record<TimeKind, string> = {
   date: 'yyyy-MM-dd',
-  timestamp: "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX]",
+  timestamp: "yyyy-MM-dd'T'HH:mm:ss[.SSS][XXXXX]",
   timestamp_ntz: "yyyy-MM-dd'T'HH:mm:ss[.SSS]",
 };
 

@@ -13,7 +13,8 @@ export const text: Format = {
   reader(request) {
     checkSchema(request.schema);
     const options = new Options(request.options);
-    const layout = { lineSeparator: lineSeparatorOf(options), multiLine: options.flag('wholetext', false) };
+    const whole = options.flag('wholetext', false);
+    const layout = { lineSeparator: lineSeparatorOf(options), multiLine: whole, keepsBom: whole };
     const batchOf = (builder: BytesBuilder): Batch => {
       const column = builder.finish();
       return { length: column.length, columns: request.columns.map(() => column), selection: null };

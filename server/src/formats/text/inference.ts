@@ -9,8 +9,8 @@ import type { TimeOptions } from './time-options';
 /** The narrowest decimal type that holds this number, if there is one. */
 export function decimalTypeOf(text: string): DecimalType | undefined {
   const exact = parseExact(text.replaceAll(',', ''));
-  if (!exact) return undefined;
-  const scale = Math.max(exact.scale, 0);
+  if (!exact || exact.scale < 0) return undefined;
+  const { scale } = exact;
   const precision = Math.max(exact.digits - exact.scale, 0) + scale || 1;
   return precision <= MAX_PRECISION ? decimalOf(precision, scale) : undefined;
 }

@@ -28,6 +28,8 @@ export interface TextLayout {
   readonly encoding?: string;
   /** A record may hold line breaks, so the file can't be split. */
   readonly multiLine: boolean;
+  /** A BOM is data. */
+  readonly keepsBom?: boolean;
 }
 
 /** The contents of a split as UTF-8, without a BOM. */
@@ -71,7 +73,7 @@ export function readText({ path, start, end }: Split, layout: TextLayout): Text 
   if (end - start > limits.unsplitFileBytes) throw tooLarge(path);
   let bytes = inflate(path, readRange(path, start, end));
   if (layout.encoding) bytes = transcode(bytes, layout.encoding);
-  if (start > 0) return { path, bytes, offset: start };
+  if (start > 0 || layout.keepsBom) return { path, bytes, offset: start };
   if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff)) {
     throw new UserError(`${path} is in UTF-16. Save it as UTF-8, or set the option encoding to UTF-16.`);
   }
