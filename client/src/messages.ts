@@ -1,4 +1,12 @@
-import { commands, type ExtensionContext, window } from 'vscode';
+import {
+  type CancellationToken,
+  CancellationTokenSource,
+  commands,
+  type ExtensionContext,
+  type Progress,
+  ProgressLocation,
+  window,
+} from 'vscode';
 import { describeError } from '../../server/src/base/errors';
 import { Cancelled } from './worker/worker-process';
 
@@ -12,6 +20,23 @@ export function plain(text: string): string {
 
 export function showError(error: unknown): void {
   if (!(error instanceof Cancelled)) void window.showErrorMessage(plain(describeError(error)));
+}
+
+export type ProgressBar = Progress<{ message: string; increment?: number }>;
+
+/** Does the work under a notification with a progress bar, whose Cancel button cancels `source`. */
+export async function withCancel<Result>(
+  title: string,
+  work: (bar: ProgressBar, token: CancellationToken) => Promise<Result>,
+  source = new CancellationTokenSource(),
+): Promise<Result> {
+  return window.withProgress(
+    { location: ProgressLocation.Notification, title: plain(title), cancellable: true },
+    (bar, button) => {
+      button.onCancellationRequested(() => source.cancel());
+      return work(bar, source.token);
+    },
+  );
 }
 
 /** Registers commands by name. What one throws is shown as a plain message. */

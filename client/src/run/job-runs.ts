@@ -9,9 +9,9 @@ import {
   runEvent,
   runJob,
 } from '../../../server/src/protocol/run';
-import { plain, showError } from '../messages';
+import { plain, showError, withCancel } from '../messages';
 import { newWorker } from '../worker/new-worker';
-import type { WorkerProcess } from '../worker/worker-process';
+import { Cancelled, type WorkerProcess } from '../worker/worker-process';
 import { Answers } from './answers';
 import { mayRun, requestFor, saveSources } from './job';
 import { handToSpark } from './on-spark';
@@ -40,7 +40,7 @@ export class JobRuns {
 
   async run(mode: RunMode, { reset = false } = {}): Promise<void> {
     if (!mayRun()) return;
-    if (this.running) throw new UserError(`${basename(this.job.fsPath)} is already running. Stop that run first.`);
+    if (this.running) return this.offerToStop(this.running);
     const request = requestFor(this.job, mode);
     const worker = newWorker(this.context, { cwd: request.cwd, graceMs: STOP_GRACE_MS });
     this.running = new CancellationTokenSource();
@@ -48,10 +48,14 @@ export class JobRuns {
     try {
       if (!(await saveSources())) return;
       if (reset) await worker.request(resetScratch, request);
-      const prepared = await prepare(worker, this.answers, request);
+      const { token } = this.running;
+      const prepared = await window.withProgress(
+        { location: ProgressLocation.Window, title: 'Preparing the job' },
+        () => prepare(worker, this.answers, request, token),
+      );
       if (!prepared) return;
       if ('problems' in prepared) await this.explain(prepared.problems);
-      else if (mode === 'spark') await handToSpark(worker, prepared.request);
+      else if (mode === 'spark') await handToSpark(worker, prepared.request, this.running);
       else await this.runHere(worker, prepared.request, this.running);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -63,26 +67,31 @@ export class JobRuns {
   }
 
   private async runHere(worker: WorkerProcess, request: RunRequest, running: CancellationTokenSource): Promise<void> {
-    const options = {
-      location: ProgressLocation.Notification,
-      title: plain(basename(request.file)),
-      cancellable: true,
-    };
     this.mode = request.mode;
     this.openPanel().reveal();
-    let report: RunReport | undefined;
+    let report: RunReport;
     try {
-      report = await window.withProgress(options, (bar, token) => {
-        token.onCancellationRequested(() => running.cancel());
-        const progress = new RunProgress(request, bar, (run) => this.panel?.showProgress(run));
-        worker.onNotification(runEvent, (event) => progress.note(event));
-        return worker.request(runJob, request, running.token).finally(() => progress.end());
-      });
-    } finally {
-      if (!report) this.panel?.dispose();
+      report = await withCancel(
+        basename(request.file),
+        (bar) => {
+          const progress = new RunProgress(request, bar, (run) => this.panel?.showProgress(run));
+          worker.onNotification(runEvent, (event) => progress.note(event));
+          return worker.request(runJob, request, running.token).finally(() => progress.end());
+        },
+        running,
+      );
+    } catch (error) {
+      this.panel?.dispose();
+      if (!(error instanceof Cancelled)) throw error;
+      throw new UserError('The run was stopped by force, and left no report. The batches that it committed are kept.');
     }
     this.openPanel().showReport(report);
     if (report.error) this.problems.mark([report.error]);
+  }
+
+  private async offerToStop(running: CancellationTokenSource): Promise<void> {
+    if (await window.showWarningMessage(plain(`${basename(this.job.fsPath)} is already running.`), 'Stop It'))
+      running.cancel();
   }
 
   private openPanel(): ReportPanel {

@@ -1,7 +1,7 @@
 import { dirname, join, parse } from 'node:path';
-import { type ExtensionContext, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { type ExtensionContext, Uri, window, workspace } from 'vscode';
 import { composeJob, type DataDescription, describeData, type NewJobSpec } from '../../../server/src/protocol/run';
-import { plain } from '../messages';
+import { plain, withCancel } from '../messages';
 import { newWorker } from '../worker/new-worker';
 import { workingFolder } from './job';
 import { pickData } from './pick-data';
@@ -17,10 +17,7 @@ export async function newJob(context: ExtensionContext, source?: Uri): Promise<U
   const path = source.fsPath;
   const worker = newWorker(context);
   try {
-    const data = await window.withProgress(
-      { location: ProgressLocation.Notification, title: 'Reading the columns', cancellable: true },
-      (_, token) => worker.request(describeData, { path }, token),
-    );
+    const data = await withCancel('Reading the columns', (_, token) => worker.request(describeData, { path }, token));
     const keys = await pickKeys(data);
     const timing = keys && (await pickWatermark(data));
     if (!keys || !timing) return undefined;

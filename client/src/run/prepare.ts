@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { window } from 'vscode';
+import { type CancellationToken, window } from 'vscode';
 import {
   type Need,
   type Preparation,
@@ -16,21 +16,26 @@ export type Problem = Extract<Need, { kind: 'problem' }>;
 export type Prepared = { readonly request: RunRequest } | { readonly problems: readonly Problem[] } | undefined;
 
 /** Asks for all that a run needs, and for consent to whatever it would write outside scratch. */
-export async function prepare(worker: WorkerProcess, answers: Answers, request: RunRequest): Promise<Prepared> {
-  const { needs, writes } = await worker.request(prepareRun, request);
+export async function prepare(
+  worker: WorkerProcess,
+  answers: Answers,
+  request: RunRequest,
+  token: CancellationToken,
+): Promise<Prepared> {
+  const { needs, writes } = await worker.request(prepareRun, request, token);
   const problems = needs.filter((need) => need.kind === 'problem');
   if (problems.length > 0) return { problems };
 
   const question = needs.find((need) => need.kind !== 'problem' && need.kind !== 'reset');
   if (question) {
     const answered = await answers.apply(request, question);
-    return answered && prepare(worker, answers, answered);
+    return answered && prepare(worker, answers, answered, token);
   }
   if (needs[0]) {
     if (!(await confirm('Reset the scratch folder and run from the start?', needs[0].message, 'Reset and Run')))
       return undefined;
     await worker.request(resetScratch, request);
-    return prepare(worker, answers, request);
+    return prepare(worker, answers, request, token);
   }
   return request.mode === 'scratch' || (await confirmWrites(request, writes)) ? { request } : undefined;
 }

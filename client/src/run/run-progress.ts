@@ -1,6 +1,6 @@
-import type { Progress } from 'vscode';
 import { countOf } from '../../../server/src/base/wording';
 import type { BatchSummary, RunEvent, RunRequest } from '../../../server/src/protocol/run';
+import type { ProgressBar } from '../messages';
 import type { LiveRun } from '../webviews/run/model';
 import { formatCount, sum } from '../webviews/shared/format';
 
@@ -23,7 +23,7 @@ export class RunProgress {
 
   constructor(
     private readonly request: RunRequest,
-    private readonly bar: Progress<{ message: string; increment?: number }>,
+    private readonly bar: ProgressBar,
     private readonly show: (run: LiveRun) => void,
   ) {
     this.draw();

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from 'node:path';
-import { commands, type ExtensionContext, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { commands, type ExtensionContext, Uri, window, workspace } from 'vscode';
 import { countOf } from '../../../server/src/base/wording';
 import { type ExportFormat, ExportRequest, type RowQuery } from '../../../server/src/protocol/state';
-import { plain } from '../messages';
+import { plain, withCancel } from '../messages';
 import { newWorker } from '../worker/new-worker';
 
 const FORMATS: readonly { label: string; description: string; format: ExportFormat }[] = [
@@ -28,11 +28,8 @@ export async function exportRows(context: ExtensionContext, query: RowQuery): Pr
 
   // A process of its own keeps the table quick meanwhile, and lets the export outlive the viewer.
   const worker = newWorker(context, { graceMs: 5000 });
-  const { rows, damage } = await Promise.resolve(
-    window.withProgress(
-      { location: ProgressLocation.Notification, title: 'Exporting state', cancellable: true },
-      (_, token) => worker.request(ExportRequest, { ...query, format, file: target.fsPath }, token),
-    ),
+  const { rows, damage } = await withCancel('Exporting state', (_, token) =>
+    worker.request(ExportRequest, { ...query, format, file: target.fsPath }, token),
   ).finally(() => worker.dispose());
 
   const done = `Exported ${countOf(rows, 'row')} to ${basename(target.fsPath)}.`;

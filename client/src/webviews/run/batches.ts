@@ -32,7 +32,9 @@ export function batchSummary(
   };
   const last = batches.at(-1)!;
   const hasDedup = last.dedups.length > 0;
-  return html`<div class="tiles">
+  const first = batches[0]!;
+  return html`<h2 class="section">${first === last ? `Batch ${last.batchId}` : `Batches ${first.batchId} to ${last.batchId}`}</h2>
+    <div class="tiles">
       ${tile('read', sum(batches, rowsIn))}
       
       ${hasDedup ? [tile('duplicate', sum(batches, duplicates), 'duplicate'), tile('late', sum(batches, late), 'late')] : nothing}
