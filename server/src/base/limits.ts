@@ -22,6 +22,8 @@ export const limits = {
   expressionDepth: 256,
   expressionParts: 100_000,
   sqlCharacters: MiB,
+  /** Of a string or array that a function such as `repeat` or `sequence` makes. */
+  valueLength: 16 * MiB,
 
   // Data files
   dataNesting: 1000,

@@ -12,7 +12,7 @@ import { applySignature, fixedResult } from './signature';
 import { castMayBeNull, commonType, sameType } from './type-rules';
 
 /** Calls that are worked out while binding if their arguments are literals. None can make a large value from small ones. */
-const FOLDED = new Set(['cast', 'try_cast', 'negative', '+', '-', '*', 'concat', 'array', 'map']);
+const FOLDED = new Set(['cast', 'try_cast', 'negative', '+', '-', '*', 'concat', 'lower', 'array', 'map']);
 
 /** A call of a function on arguments that are already bound. */
 export function bindCall(name: string, args: readonly Bound[], semantics: Semantics, span?: Span): Bound {
@@ -101,8 +101,8 @@ function binderFor(name: string, given: readonly Bound[], semantics: Semantics, 
   const refuse = (cause = `it doesn't take (${given.map(({ type }) => typeName(type)).join(', ')})`): never => {
     throw new UserError(`Spark refuses this use of ${/^\w/.test(name) ? name : `"${name}"`}: ${cause}.`, span);
   };
-  const cast = (argument: Bound, type: DataType): Bound =>
-    sameType(argument.type, type) ? argument : bindCast(argument, type, semantics, false, span);
+  const cast = (argument: Bound, type: DataType, orNull = false): Bound =>
+    sameType(argument.type, type) ? argument : bindCast(argument, type, semantics, orNull, span);
   return {
     semantics,
     refuse,

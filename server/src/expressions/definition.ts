@@ -54,12 +54,12 @@ export const DONE = 2 ** 30;
 /** What `resolve` and `rewrite` work with. */
 export interface Binder {
   readonly semantics: Semantics;
-  call(name: string, ...args: Bound[]): Bound;
-  cast(argument: Bound, type: DataType): Bound;
+  readonly call: (name: string, ...args: Bound[]) => Bound;
+  readonly cast: (argument: Bound, type: DataType, orNull?: boolean) => Bound;
   /** The arguments, cast to their common type. */
-  unify(args: readonly Bound[]): Bound[];
+  readonly unify: (args: readonly Bound[]) => Bound[];
   /** Spark refuses the call. By default, for the types of its arguments. */
-  refuse(cause?: string): never;
+  readonly refuse: (cause?: string) => never;
 }
 
 export interface Resolution {
@@ -88,12 +88,14 @@ export interface Definition {
 /** Definitions by name. A key lists a function's other names after the first. */
 export type Family = Readonly<Record<string, Definition>>;
 
+// In these short forms, a fault is an error in every mode.
+
 export function overCells(signature: Definition['signature'], core: Core): Definition {
-  return { signature, meaning: () => ({ core }) };
+  return { signature, meaning: () => ({ core, onFault: 'error' }) };
 }
 
 export function overValues(signature: Definition['signature'], values: ValueFunction): Definition {
-  return { signature, meaning: () => ({ values }) };
+  return { signature, meaning: () => ({ values, onFault: 'error' }) };
 }
 
 export function rewritten(signature: Definition['signature'], rewrite: Definition['rewrite']): Definition {
@@ -113,7 +115,7 @@ export function withText(call: Call, apply: TextFunction): ValueFunction {
 }
 
 export function overText(signature: Definition['signature'], apply: TextFunction): Definition {
-  return { signature, meaning: (call) => ({ values: withText(call, apply) }) };
+  return { signature, meaning: (call) => ({ values: withText(call, apply), onFault: 'error' }) };
 }
 
 /** The `try_` form of a function: ANSI rules, with null in place of an error. */

@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors';
+import { limits } from '../base/limits';
 import type { Semantics } from '../spark/semantics';
 import { UTC } from '../spark/time/zone';
 import { typeName } from '../spark/types';
@@ -12,7 +13,7 @@ const MAX_SHOWN = 80;
 export class Fault {
   constructor(
     /** The name of Spark's error, which people search for. */
-    readonly code: string,
+    readonly code: string | undefined,
     readonly cause: string,
   ) {}
 }
@@ -20,6 +21,11 @@ export class Fault {
 export const OVERFLOW = new Fault('ARITHMETIC_OVERFLOW', 'the result does not fit its type');
 export const TOO_MANY_DIGITS = new Fault('NUMERIC_VALUE_OUT_OF_RANGE', 'the result has too many digits for its type');
 export const DIVIDE_BY_ZERO = new Fault('DIVIDE_BY_ZERO', 'the divisor is zero');
+
+export const TOO_LARGE = new Fault(
+  undefined,
+  `the result is past the limit of ${limits.valueLength} bytes or elements`,
+);
 
 export function raises(onFault: 'error' | 'null' | undefined, semantics: Semantics): boolean {
   return onFault ? onFault === 'error' : semantics.ansi;
@@ -36,5 +42,6 @@ export function faultError(fault: Fault, call: Call, values: readonly Value[]): 
   let text = `${call.name}(${shown.join(', ')})`;
   if (call.name === 'cast') text = `The cast of ${shown[0]} to ${typeName(call.type)}`;
   else if (!/^\w/.test(call.name)) text = shown.join(` ${call.name} `);
-  return new UserError(`${text} fails, as it would in Spark: ${fault.cause}. [${fault.code}]`, call.span);
+  const code = fault.code ? ` Spark fails here too, with ${fault.code}.` : '';
+  return new UserError(`${text} fails: ${fault.cause}.${code}`, call.span);
 }

@@ -84,18 +84,18 @@ export function applySignature(
   given: readonly Bound[],
   binder: Binder,
 ): Resolution & { readonly args: readonly Bound[] } {
-  const defaults = defaultArguments(definition, given.length);
-  const all = [...given, ...defaults.flatMap((x) => (x.kind === 'literal' ? literalOf(x.type, x.value) : []))];
-  const candidates = signaturesOf(definition).filter(({ least, most }) => given.length >= least && all.length <= most);
+  const candidates = signaturesOf(definition).filter(({ least, most }) => given.length >= least && given.length <= most);
   if (candidates.length === 0)
     binder.refuse(`it doesn't take ${given.length} argument${given.length === 1 ? '' : 's'}`);
 
   const parameterAt = ({ parameters }: Signature, index: number): Parameter => parameters[index] ?? parameters.at(-1)!;
   const fitting = (test: (parameter: Parameter, type: DataType) => unknown): Signature | undefined =>
-    candidates.find((candidate) => all.every(({ type }, index) => test(parameterAt(candidate, index), type)));
+    candidates.find((candidate) => given.every(({ type }, index) => test(parameterAt(candidate, index), type)));
   const signature =
     fitting(isExact) ?? fitting((parameter, type) => targetOf(parameter, type, binder)) ?? binder.refuse();
 
+  const defaults = signature.parameters.slice(given.length).flatMap(({ initial }) => (initial?.kind === 'literal' ? literalOf(initial.type, initial.value) : []));
+  const all = [...given, ...defaults];
   const isShared = (index: number): boolean => parameterAt(signature, index).name === 'T';
   const shared = binder.unify(all.filter((_, index) => isShared(index)));
   const common = shared[0]?.type;

@@ -4,6 +4,20 @@ import { arithmetic } from './arithmetic';
 import { casts } from './casts';
 import { comparisons } from './comparisons';
 import { conditionals } from './conditionals';
+import { arrays } from './arrays';
+import { dates } from './dates';
+import { encodings } from './encodings';
+import { formatting } from './formatting';
+import { json } from './json';
+import { lambdas } from './lambdas';
+import { maps } from './maps';
+import { math } from './math';
+import { patterns } from './patterns';
+import { strings } from './strings';
+import { text } from './text';
+import { timeText } from './time-text';
+import { timestamps } from './timestamps';
+import { windows } from './windows';
 import { structs } from './structs';
 import { timeArithmetic } from './time-arithmetic';
 
@@ -12,9 +26,13 @@ export const FAMILIES: Readonly<Record<string, readonly Family[]>> = {
   'Comparisons and logic': [comparisons],
   Conditionals: [conditionals],
   Casts: [casts],
-  Numbers: [arithmetic],
-  'Dates and times': [timeArithmetic],
-  'Structs, arrays and maps': [structs],
+  Numbers: [arithmetic, math],
+  Strings: [strings, text, formatting],
+  Patterns: [patterns],
+  'Hashes and encodings': [encodings],
+  JSON: [json],
+  'Dates and times': [timeText, dates, timestamps, windows, timeArithmetic],
+  'Structs, arrays and maps': [structs, arrays, maps, lambdas],
 };
 
 interface Entry {

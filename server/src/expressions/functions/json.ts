@@ -1,0 +1,62 @@
+import { fromUtf8 } from '../../base/utf8';
+import type { BytesColumn } from '../../columnar/column';
+import type { FormatOptions } from '../../formats/format';
+import { jsonColumnParser, jsonColumnPrinter } from '../../formats/json/functions';
+import { parseTypeOrSchema } from '../../spark/sql';
+import { typeFromJson } from '../../spark/type-json';
+import { arrayOf, type DataType, isNested, mapOf, structOf } from '../../spark/types';
+import { Unsupported } from '../../spark/unsupported';
+import type { Bound } from '../bound';
+import { constantOf, constantText, type Family, overValues } from '../definition';
+import { arrayLength, extractPath, objectKeys, parsePath } from '../json-path';
+
+function optionsOf(argument: Bound | undefined): FormatOptions {
+  if (!argument) return {};
+  const entries = (constantOf(argument, 'an option') ?? []) as readonly (readonly [Uint8Array, Uint8Array | null])[];
+  if (entries.some((entry) => !entry.every((part) => part instanceof Uint8Array))) throw new Unsupported('an option that is not a string');
+  return Object.fromEntries(entries.map(([name, value]) => [fromUtf8(name).toLowerCase(), fromUtf8(value!)]));
+}
+
+/** Whatever the schema says, any part of parsed JSON may be missing. */
+function allNullable(type: DataType): DataType {
+  if (type.kind === 'array') return arrayOf(allNullable(type.element));
+  if (type.kind === 'map') return mapOf(allNullable(type.key), allNullable(type.value));
+  if (type.kind !== 'struct') return type;
+  return structOf(type.fields.map((field) => ({ ...field, type: allNullable(field.type), nullable: true })));
+}
+
+function schemaOf(argument: Bound): DataType {
+  if (argument.type.kind !== 'string') return argument.type;
+  const text = constantText(argument, 'a schema') ?? '';
+  return text.trimStart().startsWith('{') ? typeFromJson(JSON.parse(text)) : parseTypeOrSchema(text);
+}
+
+export const json: Family = {
+  from_json: {
+    signature: 'string, any, map? -> any?',
+    resolve([, schema], { refuse }) {
+      const type = schemaOf(schema!);
+      return isNested(type) ? { type: allNullable(type) } : refuse('its schema must be a struct, an array or a map');
+    },
+    meaning({ args, type }, { semantics }) {
+      const parse = jsonColumnParser(type, optionsOf(args[2]), semantics);
+      return { reads: 1, columns: ([text], { selection }) => parse(text as BytesColumn, selection) };
+    },
+  },
+  to_json: {
+    signature: ['struct, map? -> string?', 'array, map? -> string?', 'map, map? -> string?'],
+    meaning({ args }, { semantics }) {
+      const print = jsonColumnPrinter(args[0]!.type, optionsOf(args[1]), semantics);
+      return { reads: 1, columns: ([value], { selection }) => print(value!, selection) };
+    },
+  },
+  get_json_object: {
+    signature: 'string, string -> string?',
+    meaning({ args }) {
+      const path = parsePath(constantText(args[1]!, 'a JSON path') ?? '');
+      return { values: (text: Uint8Array) => (path ? extractPath(text, path) : null) };
+    },
+  },
+  json_array_length: overValues('string -> int?', arrayLength),
+  json_object_keys: overValues('string -> array<string>?', objectKeys),
+};
