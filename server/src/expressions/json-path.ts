@@ -24,7 +24,9 @@ export function parsePath(text: string): Step[] | undefined {
 
 /** Null if the text isn't JSON. */
 function reading(text: Uint8Array, read: (scanner: JsonScanner, token: Token) => Value): Value {
-  shared ??= new JsonScanner(syntaxOf(new Options({ allowunquotedcontrolchars: 'true', allownonnumericnumbers: 'false' })));
+  shared ??= new JsonScanner(
+    syntaxOf(new Options({ allowunquotedcontrolchars: 'true', allownonnumericnumbers: 'false' })),
+  );
   try {
     return shared.open(text, 0, text.length) ? read(shared, shared.nextValue()) : null;
   } catch (error) {
@@ -77,7 +79,8 @@ export function objectKeys(text: Uint8Array): Value {
   return reading(text, (scanner, token) => {
     if (token !== 'object') return null;
     const keys: Value[] = [];
-    for (; scanner.nextName(keys.length === 0); scanner.skip(scanner.nextValue())) keys.push(toUtf8(scanner.textString()));
+    for (; scanner.nextName(keys.length === 0); scanner.skip(scanner.nextValue()))
+      keys.push(toUtf8(scanner.textString()));
     return keys;
   });
 }

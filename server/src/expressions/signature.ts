@@ -84,7 +84,9 @@ export function applySignature(
   given: readonly Bound[],
   binder: Binder,
 ): Resolution & { readonly args: readonly Bound[] } {
-  const candidates = signaturesOf(definition).filter(({ least, most }) => given.length >= least && given.length <= most);
+  const candidates = signaturesOf(definition).filter(
+    ({ least, most }) => given.length >= least && given.length <= most,
+  );
   if (candidates.length === 0)
     binder.refuse(`it doesn't take ${given.length} argument${given.length === 1 ? '' : 's'}`);
 
@@ -94,7 +96,9 @@ export function applySignature(
   const signature =
     fitting(isExact) ?? fitting((parameter, type) => targetOf(parameter, type, binder)) ?? binder.refuse();
 
-  const defaults = signature.parameters.slice(given.length).flatMap(({ initial }) => (initial?.kind === 'literal' ? literalOf(initial.type, initial.value) : []));
+  const defaults = signature.parameters
+    .slice(given.length)
+    .flatMap(({ initial }) => (initial?.kind === 'literal' ? literalOf(initial.type, initial.value) : []));
   const all = [...given, ...defaults];
   const isShared = (index: number): boolean => parameterAt(signature, index).name === 'T';
   const shared = binder.unify(all.filter((_, index) => isShared(index)));

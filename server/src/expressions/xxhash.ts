@@ -28,7 +28,8 @@ function hashBytes(bytes: Uint8Array, seed: bigint): bigint {
   }
   hash += BigInt(length);
   for (; at + 8 <= length; at += 8) hash = rotate(hash ^ mix(0n, view.getBigUint64(at, true)), 27n) * PRIME_1 + PRIME_4;
-  for (; at + 4 <= length; at += 4) hash = rotate(hash ^ (BigInt(view.getUint32(at, true)) * PRIME_1), 23n) * PRIME_2 + PRIME_3;
+  for (; at + 4 <= length; at += 4)
+    hash = rotate(hash ^ (BigInt(view.getUint32(at, true)) * PRIME_1), 23n) * PRIME_2 + PRIME_3;
   for (; at < length; at++) hash = rotate(hash ^ (BigInt(bytes[at]!) * PRIME_5), 11n) * PRIME_1;
   hash = wrap(hash);
   hash = wrap((hash ^ (hash >> 33n)) * PRIME_2);
@@ -42,9 +43,16 @@ export function xxhashRow(types: readonly DataType[], row: Row, seed: bigint): b
 
 function xxhashValue(type: DataType, value: Value, seed: bigint): bigint {
   if (value === null) return seed;
-  if (type.kind === 'struct') return xxhashRow(type.fields.map((field) => field.type), value as Row, seed);
-  if (type.kind === 'array') return (value as Row).reduce<bigint>((hash, element) => xxhashValue(type.element, element, hash), seed);
-  if (type.kind === 'map') return (value as Row[]).reduce((hash, entry) => xxhashRow([type.key, type.value], entry, hash), seed);
+  if (type.kind === 'struct')
+    return xxhashRow(
+      type.fields.map((field) => field.type),
+      value as Row,
+      seed,
+    );
+  if (type.kind === 'array')
+    return (value as Row).reduce<bigint>((hash, element) => xxhashValue(type.element, element, hash), seed);
+  if (type.kind === 'map')
+    return (value as Row[]).reduce((hash, entry) => xxhashRow([type.key, type.value], entry, hash), seed);
   return hashBytes(bytesOf(type, value), seed);
 }
 

@@ -3,7 +3,15 @@ import { type ArrayType, arrayOf, INTEGER, VOID } from '../../spark/types';
 import { Unsupported } from '../../spark/unsupported';
 import type { Row, Value } from '../../spark/values';
 import { type Bound, literalOf } from '../bound';
-import { type Binder, type Definition, type Family, orNull, overValues, type Resolution, type ValueFunction } from '../definition';
+import {
+  type Binder,
+  type Definition,
+  type Family,
+  orNull,
+  overValues,
+  type Resolution,
+  type ValueFunction,
+} from '../definition';
 import { Fault, TOO_LARGE } from '../faults';
 import { compareValues, identityOf, isOrderable } from '../ordering';
 import { commonType, isIntegral } from '../type-rules';
@@ -20,7 +28,9 @@ export function arrayType(argument: Bound | undefined): ArrayType {
 /** An array and a value, cast so that the value could be an element. */
 function withElement([array, value]: readonly Bound[], binder: Binder): Bound[] {
   const { element, containsNull } = arrayType(array);
-  const mixesText = (element.kind === 'string') !== (value!.type.kind === 'string') && ![element.kind, value!.type.kind].includes('void');
+  const mixesText =
+    (element.kind === 'string') !== (value!.type.kind === 'string') &&
+    ![element.kind, value!.type.kind].includes('void');
   const common = mixesText ? undefined : commonType(element, value!.type, binder.semantics);
   if (!common || !isOrderable(common)) return binder.refuse();
   return [binder.cast(array!, arrayOf(common, containsNull)), binder.cast(value!, common)];
@@ -49,7 +59,10 @@ function distinct(array: Row): Row {
 }
 
 /** A function of two arrays of one type. `containsNull` tells from theirs whether the result may hold a null. */
-function ofTwo(combine: (a: Row, b: Row, isInB: (value: Value) => boolean) => Value, containsNull?: (a: boolean, b: boolean) => boolean): Definition {
+function ofTwo(
+  combine: (a: Row, b: Row, isInB: (value: Value) => boolean) => Value,
+  containsNull?: (a: boolean, b: boolean) => boolean,
+): Definition {
   return {
     ...overValues(`array, array -> ${containsNull ? 'any' : 'boolean'}`, (a: Row, b: Row) => {
       const members = new Set(b.map(identityOf));
@@ -74,21 +87,34 @@ function extreme(sign: number): Definition {
 const item: Definition = {
   signature: 'array, integral -> any?',
   resolve: ([array, index], { cast }) => ({ args: [array!, cast(index!, INTEGER)], type: arrayType(array).element }),
-  meaning: () => ({ values: (array: Row, index: number) => (index >= 0 && index < array.length ? array[index]! : NO_SUCH_INDEX) }),
+  meaning: () => ({
+    values: (array: Row, index: number) => (index >= 0 && index < array.length ? array[index]! : NO_SUCH_INDEX),
+  }),
 };
 
-function sequence(start: number | bigint, stop: number | bigint, step: number | bigint = start <= stop ? 1 : -1): Value | Fault {
+function sequence(
+  start: number | bigint,
+  stop: number | bigint,
+  step: number | bigint = start <= stop ? 1 : -1,
+): Value | Fault {
   const [from, to, by] = [start, stop, step].map(BigInt) as [bigint, bigint, bigint];
   if (from !== to && (by === 0n || to > from !== by > 0n)) return BAD_STEP;
   const length = from === to ? 1 : Number((to - from) / by) + 1;
   if (length > limits.valueLength) return TOO_LARGE;
-  return Array.from({ length }, (_, i) => (typeof start === 'bigint' ? from + by * BigInt(i) : start + Number(step) * i));
+  return Array.from({ length }, (_, i) =>
+    typeof start === 'bigint' ? from + by * BigInt(i) : start + Number(step) * i,
+  );
 }
 
 export const arrays: Family = {
   array: {
     signature: 'T... -> any!',
-    resolve: (args) => ({ type: arrayOf(args[0]?.type ?? VOID, args.some((argument) => argument.nullable)) }),
+    resolve: (args) => ({
+      type: arrayOf(
+        args[0]?.type ?? VOID,
+        args.some((argument) => argument.nullable),
+      ),
+    }),
     meaning: () => ({ seesNulls: true, values: (...elements: Value[]) => elements }),
   },
   'size cardinality': {
@@ -98,15 +124,21 @@ export const arrays: Family = {
       return semantics.ansi ? size : call('coalesce', size, literalOf(INTEGER, -1));
     },
   },
-  array_size: { signature: ['array -> int', 'map -> int'], meaning: () => ({ core: (out, a) => out.setNumber(a.end - a.start) }) },
+  array_size: {
+    signature: ['array -> int', 'map -> int'],
+    meaning: () => ({ core: (out, a) => out.setNumber(a.end - a.start) }),
+  },
   get_item: { ...item, internal: true },
   get: orNull(item),
   array_contains: search(
     'boolean',
-    (array: Row, value: Value) => array.some((element) => compareValues(element, value) === 0) || (array.includes(null) ? null : false),
+    (array: Row, value: Value) =>
+      array.some((element) => compareValues(element, value) === 0) || (array.includes(null) ? null : false),
     ([array]) => ({ nullable: arrayType(array).containsNull || undefined }),
   ),
-  array_position: search('bigint', (array: Row, value: Value) => BigInt(array.findIndex((element) => compareValues(element, value) === 0) + 1)),
+  array_position: search('bigint', (array: Row, value: Value) =>
+    BigInt(array.findIndex((element) => compareValues(element, value) === 0) + 1),
+  ),
   array_remove: search(
     'any',
     (array: Row, value: Value) => array.filter((element) => compareValues(element, value) !== 0),
@@ -117,11 +149,22 @@ export const arrays: Family = {
   array_distinct: overValues('array -> same', distinct),
   array_compact: {
     ...overValues('array -> any', (array: Row) => array.filter((element) => element !== null)),
-    resolve: ([array], { semantics }) => ({ type: semantics.version === '3.5' ? array!.type : arrayOf(arrayType(array).element, false) }),
+    resolve: ([array], { semantics }) => ({
+      type: semantics.version === '3.5' ? array!.type : arrayOf(arrayType(array).element, false),
+    }),
   },
-  array_union: ofTwo((a, b) => distinct([...a, ...b]), (a, b) => a || b),
-  array_intersect: ofTwo((a, _, isInB) => distinct(a.filter(isInB)), (a, b) => a && b),
-  array_except: ofTwo((a, _, isInB) => distinct(a.filter((element) => !isInB(element))), (a) => a),
+  array_union: ofTwo(
+    (a, b) => distinct([...a, ...b]),
+    (a, b) => a || b,
+  ),
+  array_intersect: ofTwo(
+    (a, _, isInB) => distinct(a.filter(isInB)),
+    (a, b) => a && b,
+  ),
+  array_except: ofTwo(
+    (a, _, isInB) => distinct(a.filter((element) => !isInB(element))),
+    (a) => a,
+  ),
   arrays_overlap: ofTwo((a, b, isInB) => {
     if (a.some((element) => element !== null && isInB(element))) return true;
     return a.length > 0 && b.length > 0 && (a.includes(null) || b.includes(null)) ? null : false;
@@ -135,7 +178,10 @@ export const arrays: Family = {
     signature: 'array, lambda? -> same',
     meaning({ args }) {
       if (args.length > 1) throw new Unsupported('array_sort with a comparator');
-      return { values: (array: Row) => array.toSorted((a, b) => (a === null || b === null ? compareValues(b, a) : compareValues(a, b))) };
+      return {
+        values: (array: Row) =>
+          array.toSorted((a, b) => (a === null || b === null ? compareValues(b, a) : compareValues(a, b))),
+      };
     },
   },
   slice: overValues('array, int, int -> same', (array: Row, start: number, length: number) => {

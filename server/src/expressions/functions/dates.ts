@@ -1,5 +1,13 @@
 import { toUtf8 } from '../../base/utf8';
-import { Civil, checkedDaysOf, DAY_NAMES, daysInMonth, daysOf, MONTH_NAMES, weekdayOf } from '../../spark/time/calendar';
+import {
+  Civil,
+  checkedDaysOf,
+  DAY_NAMES,
+  daysInMonth,
+  daysOf,
+  MONTH_NAMES,
+  weekdayOf,
+} from '../../spark/time/calendar';
 import { DATE, INTEGER, STRING } from '../../spark/types';
 import { Unsupported } from '../../spark/unsupported';
 import { type Bound, literalOf } from '../bound';
@@ -55,7 +63,9 @@ function dayShift(sign: number): Definition {
   return {
     signature: 'date, any -> date',
     resolve: ([date, days], { cast, refuse }) =>
-      ['byte', 'short', 'integer', 'void'].includes(days!.type.kind) || isTextLiteral(days!) ? { args: [date!, cast(days!, INTEGER)] } : refuse(),
+      ['byte', 'short', 'integer', 'void'].includes(days!.type.kind) || isTextLiteral(days!)
+        ? { args: [date!, cast(days!, INTEGER)] }
+        : refuse(),
     meaning: () => ({ core: (out, a, b) => out.setNumber((a.number + sign * b.number) | 0) }),
   };
 }
@@ -94,7 +104,9 @@ export const dates: Family = {
     signature: 'date, string -> date?',
     meaning({ args }) {
       const word = constantText(args[1]!, 'a day of the week')?.toUpperCase();
-      const weekday = DAY_NAMES.findIndex((name) => [2, 3, 9].some((length) => name.slice(0, length).toUpperCase() === word));
+      const weekday = DAY_NAMES.findIndex((name) =>
+        [2, 3, 9].some((length) => name.slice(0, length).toUpperCase() === word),
+      );
       if (weekday < 0) return { core: () => NO_SUCH_WEEKDAY };
       return { core: (out, a) => out.setNumber(a.number + 7 - weekdayOf(a.number - weekday)) };
     },

@@ -82,14 +82,25 @@ function convertBase(text: string, from: number, to: number, ansi: boolean): str
 export const encodings: Family = {
   md5: overText('binary -> string', (bytes: Uint8Array) => digest('md5', bytes)),
   'sha1 sha': overText('binary -> string', (bytes: Uint8Array) => digest('sha1', bytes)),
-  sha2: overText('binary, int -> string?', (bytes: Uint8Array, bits: number) => (SHA2[bits] ? digest(SHA2[bits], bytes) : null)),
+  sha2: overText('binary, int -> string?', (bytes: Uint8Array, bits: number) =>
+    SHA2[bits] ? digest(SHA2[bits], bytes) : null,
+  ),
   crc32: overValues('binary -> bigint', (bytes: Uint8Array) => BigInt(crc32(bytes))),
   hash: rowHash('int', hashRow),
   xxhash64: rowHash('bigint', (types, row) => xxhashRow(types, row, BigInt(HASH_SEED))),
-  base64: overText('binary -> string', (bytes: Uint8Array) => asBuffer(bytes).toString('base64').replace(/.{76}(?=.)/g, '$&\r\n')),
+  base64: overText('binary -> string', (bytes: Uint8Array) =>
+    asBuffer(bytes)
+      .toString('base64')
+      .replace(/.{76}(?=.)/g, '$&\r\n'),
+  ),
   unbase64: overText('string -> binary', fromBase64),
   hex: overValues(['bigint -> string', 'binary -> string', 'string -> string'], (value: bigint | Uint8Array) =>
-    toUtf8((typeof value === 'bigint' ? BigInt.asUintN(64, value).toString(16) : asBuffer(value).toString('hex')).toUpperCase()),
+    toUtf8(
+      (typeof value === 'bigint'
+        ? BigInt.asUintN(64, value).toString(16)
+        : asBuffer(value).toString('hex')
+      ).toUpperCase(),
+    ),
   ),
   unhex: overText('string -> binary?', (text: string) =>
     /^[\da-f]*$/i.test(text) ? Buffer.from(text.length % 2 ? `0${text}` : text, 'hex') : null,
@@ -112,6 +123,8 @@ export const encodings: Family = {
   url_encode: overText('string -> string?', (text: string) => new URLSearchParams({ '': text }).toString().slice(1)),
   url_decode: overText('string -> string?', (text: string) => {
     if (/%(?![\da-f]{2})/i.test(text)) return BAD_URL;
-    return text.replaceAll('+', ' ').replace(/(?:%..)+/g, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+    return text
+      .replaceAll('+', ' ')
+      .replace(/(?:%..)+/g, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
   }),
 };

@@ -59,7 +59,9 @@ export const formatting: Family = {
     meaning(call) {
       const [number, places] = call.args;
       if (places!.type.kind === 'string') throw new Unsupported('format_number with a pattern');
-      return { values: withText(call, (value: number | bigint, count: number) => formatNumber(number!.type, value, count)) };
+      return {
+        values: withText(call, (value: number | bigint, count: number) => formatNumber(number!.type, value, count)),
+      };
     },
   },
   'format_string printf': {
@@ -74,7 +76,9 @@ export const formatting: Family = {
         seesNulls: true,
         values(pattern: Uint8Array | null, ...values: Value[]) {
           const parts = conversions.map((conversion, index) => convert(conversion, rest[index]!.type, values[index]!));
-          return pattern && toUtf8(fromUtf8(pattern).replace(CONVERSION, (text) => (text === '%%' ? '%' : parts.shift()!)));
+          return (
+            pattern && toUtf8(fromUtf8(pattern).replace(CONVERSION, (text) => (text === '%%' ? '%' : parts.shift()!)))
+          );
         },
       };
     },

@@ -1,10 +1,10 @@
 import type { Call } from '../bound';
 import type { Context, Definition, Family, Meaning } from '../definition';
 import { arithmetic } from './arithmetic';
+import { arrays } from './arrays';
 import { casts } from './casts';
 import { comparisons } from './comparisons';
 import { conditionals } from './conditionals';
-import { arrays } from './arrays';
 import { dates } from './dates';
 import { encodings } from './encodings';
 import { formatting } from './formatting';
@@ -14,12 +14,12 @@ import { maps } from './maps';
 import { math } from './math';
 import { patterns } from './patterns';
 import { strings } from './strings';
+import { structs } from './structs';
 import { text } from './text';
+import { timeArithmetic } from './time-arithmetic';
 import { timeText } from './time-text';
 import { timestamps } from './timestamps';
 import { windows } from './windows';
-import { structs } from './structs';
-import { timeArithmetic } from './time-arithmetic';
 
 /** Every function, under the headings of docs/functions.md. */
 export const FAMILIES: Readonly<Record<string, readonly Family[]>> = {

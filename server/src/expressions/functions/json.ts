@@ -13,7 +13,8 @@ import { arrayLength, extractPath, objectKeys, parsePath } from '../json-path';
 function optionsOf(argument: Bound | undefined): FormatOptions {
   if (!argument) return {};
   const entries = (constantOf(argument, 'an option') ?? []) as readonly (readonly [Uint8Array, Uint8Array | null])[];
-  if (entries.some((entry) => !entry.every((part) => part instanceof Uint8Array))) throw new Unsupported('an option that is not a string');
+  if (entries.some((entry) => !entry.every((part) => part instanceof Uint8Array)))
+    throw new Unsupported('an option that is not a string');
   return Object.fromEntries(entries.map(([name, value]) => [fromUtf8(name).toLowerCase(), fromUtf8(value!)]));
 }
 

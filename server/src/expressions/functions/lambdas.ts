@@ -28,10 +28,12 @@ function higherOrder(apply: (...args: never[]) => Value | Fault): (call: Call) =
       lazy: (args, variables) => (row) => {
         const collection = args[0]!(row);
         if (collection === null) return null;
-        const lambdaAt = (index: number): Lambda => (...parameters) => {
-          for (const [position, slot] of slots[index]!.entries()) variables[slot] = parameters[position]!;
-          return args[index]!(row);
-        };
+        const lambdaAt =
+          (index: number): Lambda =>
+          (...parameters) => {
+            for (const [position, slot] of slots[index]!.entries()) variables[slot] = parameters[position]!;
+            return args[index]!(row);
+          };
         // An expression that was moved into another's lambda may use the same positions.
         const outer = [...variables];
         const rest = args.slice(1).map((argument, index) => (slots[index + 1] ? lambdaAt(index + 1) : argument(row)));
@@ -48,11 +50,15 @@ function elementOf({ type }: Bound): Pick<Bound, 'type' | 'nullable'>[] {
   return type.kind === 'array' ? [{ type: type.element, nullable: type.containsNull }] : [];
 }
 
-const elementAndIndex: Parameters = ([array]) => (array ? [...elementOf(array), { type: INTEGER, nullable: false }] : []);
+const elementAndIndex: Parameters = ([array]) =>
+  array ? [...elementOf(array), { type: INTEGER, nullable: false }] : [];
 
 const keyAndValue: Parameters = ([map]) =>
   map?.type.kind === 'map'
-    ? [{ type: map.type.key, nullable: false }, { type: map.type.value, nullable: map.type.valueContainsNull }]
+    ? [
+        { type: map.type.key, nullable: false },
+        { type: map.type.value, nullable: map.type.valueContainsNull },
+      ]
     : [];
 
 /** A function of a collection and one lambda. The lambda is a test unless it decides the result's type. */
@@ -85,7 +91,12 @@ function quantifier(decisive: boolean): Definition {
     }
     return result;
   };
-  return overMembers('array, lambda -> boolean', ([array]) => elementOf(array!), apply, (array, test) => ({ nullable: array.nullable || test.nullable }));
+  return overMembers(
+    'array, lambda -> boolean',
+    ([array]) => elementOf(array!),
+    apply,
+    (array, test) => ({ nullable: array.nullable || test.nullable }),
+  );
 }
 
 export const lambdas: Family = {
@@ -115,7 +126,9 @@ export const lambdas: Family = {
     parameters: ([array, initial, merge]) =>
       initial ? [{ type: initial.type, nullable: true }, ...(merge ? [] : elementOf(array!))] : [],
     resolve: ([, initial, merge, finish], { refuse }) =>
-      isLambda(merge!) && (!finish || isLambda(finish)) && sameType(initial!.type, merge.type) ? { type: (finish ?? merge).type } : refuse(),
+      isLambda(merge!) && (!finish || isLambda(finish)) && sameType(initial!.type, merge.type)
+        ? { type: (finish ?? merge).type }
+        : refuse(),
     meaning: higherOrder((array: Row, initial: Value, merge: Lambda, finish: Lambda = (total) => total!) =>
       finish(array.reduce((total, element) => merge(total, element), initial)),
     ),

@@ -12,7 +12,10 @@ import { arrayType } from './arrays';
 const NULL_KEY = new Fault('NULL_MAP_KEY', "a map's key can't be null");
 const REPEATED_KEY = new Fault('DUPLICATED_MAP_KEY', 'a key comes twice');
 const UNEVEN = new Fault(undefined, 'the arrays differ in length');
-const NO_SUCH_POSITION = new Fault('INVALID_ARRAY_INDEX_IN_ELEMENT_AT', 'the array has no element there (try_element_at would give null)');
+const NO_SUCH_POSITION = new Fault(
+  'INVALID_ARRAY_INDEX_IN_ELEMENT_AT',
+  'the array has no element there (try_element_at would give null)',
+);
 
 export function mapFrom(entries: readonly Row[]): Value | Fault {
   if (entries.some(([key]) => key === null)) return NULL_KEY;
@@ -35,7 +38,8 @@ function projection(project: (entry: Row) => Value, typeOf: (map: MapType) => Da
 }
 
 function elementAt(array: Row, position: number): Value | Fault {
-  if (position === 0) throw new UserError('element_at counts from 1, and was given 0. Spark fails here too, with INVALID_INDEX_OF_ZERO.');
+  if (position === 0)
+    throw new UserError('element_at counts from 1, and was given 0. Spark fails here too, with INVALID_INDEX_OF_ZERO.');
   return Math.abs(position) > array.length ? NO_SUCH_POSITION : array.at(position > 0 ? position - 1 : position)!;
 }
 
@@ -44,12 +48,15 @@ const element: Definition = {
   resolve([collection, key], { cast, refuse, semantics }) {
     const { type } = collection!;
     if (type.kind !== 'map') return { type: arrayType(collection).element };
-    return castsImplicitly(key!.type, type.key, semantics) ? { args: [collection!, cast(key!, type.key)], type: type.value } : refuse();
+    return castsImplicitly(key!.type, type.key, semantics)
+      ? { args: [collection!, cast(key!, type.key)], type: type.value }
+      : refuse();
   },
   meaning: ({ args }) => ({
     values:
       args[0]!.type.kind === 'map'
-        ? (entries: readonly Row[], key: Value) => entries.find((entry) => compareValues(entry[0]!, key) === 0)?.[1] ?? null
+        ? (entries: readonly Row[], key: Value) =>
+            entries.find((entry) => compareValues(entry[0]!, key) === 0)?.[1] ?? null
         : elementAt,
   }),
 };
@@ -59,21 +66,38 @@ export const maps: Family = {
     signature: 'any... -> map!',
     resolve(given, binder) {
       if (given.length % 2 === 1) binder.refuse('it takes keys and values in turn');
-      const [keys = [], values = []] = [0, 1].map((side) => binder.unify(given.filter((_, index) => index % 2 === side)));
-      const type = newMapType(keys[0]?.type ?? VOID, values[0]?.type ?? VOID, values.some((value) => value.nullable), binder);
+      const [keys = [], values = []] = [0, 1].map((side) =>
+        binder.unify(given.filter((_, index) => index % 2 === side)),
+      );
+      const type = newMapType(
+        keys[0]?.type ?? VOID,
+        values[0]?.type ?? VOID,
+        values.some((value) => value.nullable),
+        binder,
+      );
       return { args: keys.flatMap((key, index) => [key, values[index]!]), type };
     },
     meaning: () => ({
       seesNulls: true,
       onFault: 'error',
-      values: (...parts: Value[]) => mapFrom(Array.from({ length: parts.length / 2 }, (_, i) => parts.slice(2 * i, 2 * i + 2))),
+      values: (...parts: Value[]) =>
+        mapFrom(Array.from({ length: parts.length / 2 }, (_, i) => parts.slice(2 * i, 2 * i + 2))),
     }),
   },
   element_at: element,
   try_element_at: orNull(element),
-  map_keys: projection(([key]) => key!, ({ key }) => arrayOf(key)),
-  map_values: projection(([, value]) => value!, ({ value }) => arrayOf(value)),
-  map_entries: projection((entry) => entry, (map) => arrayOf(entryType(map), false)),
+  map_keys: projection(
+    ([key]) => key!,
+    ({ key }) => arrayOf(key),
+  ),
+  map_values: projection(
+    ([, value]) => value!,
+    ({ value }) => arrayOf(value),
+  ),
+  map_entries: projection(
+    (entry) => entry,
+    (map) => arrayOf(entryType(map), false),
+  ),
   map_contains_key: {
     signature: 'map, any -> boolean',
     rewrite: ([map, key], { call }) => call('array_contains', call('map_keys', map!), key!),

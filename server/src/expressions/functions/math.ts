@@ -64,7 +64,13 @@ function roundedType(type: DataType, places: number): DataType {
   return decimalOf(Math.min(Math.max(wholeDigits + scale, 1 - places), MAX_PRECISION), scale);
 }
 
-function roundingMeaning(from: DataType, to: DataType, places: number | null, rounding: Rounding, ansi: boolean): Meaning {
+function roundingMeaning(
+  from: DataType,
+  to: DataType,
+  places: number | null,
+  rounding: Rounding,
+  ansi: boolean,
+): Meaning {
   if (places === null) return ALWAYS_NULL;
   if (isFloating(from)) return { core: (out, a) => out.setNumber(roundDouble(a.number, places, rounding)) };
   const kept = Math.min(places, scaleOf(from));
@@ -87,7 +93,8 @@ function rounder(rounding: Rounding): Definition {
   return {
     signature: 'numeric, int = 0 -> any?',
     resolve: (args) => ({ type: roundedType(args[0]!.type, placesOf(args) ?? 0) }),
-    meaning: ({ args, type }, { semantics }) => roundingMeaning(args[0]!.type, type, placesOf(args), rounding, semantics.ansi),
+    meaning: ({ args, type }, { semantics }) =>
+      roundingMeaning(args[0]!.type, type, placesOf(args), rounding, semantics.ansi),
   };
 }
 
@@ -96,7 +103,11 @@ function wholePart(rounding: 'floor' | 'ceiling'): Definition {
   const resolve = (args: readonly Bound[], { cast }: Binder): Resolution => {
     const [a, ...places] = args as [Bound, ...Bound[]];
     if (places.length > 0) {
-      const exact = isFloating(a.type) ? (a.type.kind === 'float' ? decimalOf(14, 7) : decimalOf(30, 15)) : asDecimal(a.type);
+      const exact = isFloating(a.type)
+        ? a.type.kind === 'float'
+          ? decimalOf(14, 7)
+          : decimalOf(30, 15)
+        : asDecimal(a.type);
       return { args: [cast(a, exact), ...places], type: roundedType(exact, placesOf(args) ?? 0) };
     }
     if (a.type.kind === 'decimal') return { type: a.type.scale === 0 ? a.type : roundedType(a.type, 0) };
@@ -119,7 +130,8 @@ function bitwise(apply: (a: number, b: number) => number): Definition {
     meaning: () => ({
       core(out, a, b) {
         if (out.stride === 1) return out.setNumber(apply(a.number, b.number));
-        for (let word = 0; word < 2; word++) out.words[out.index + word] = apply(a.words[a.index + word]!, b.words[b.index + word]!);
+        for (let word = 0; word < 2; word++)
+          out.words[out.index + word] = apply(a.words[a.index + word]!, b.words[b.index + word]!);
       },
     }),
   };
@@ -183,10 +195,21 @@ export const math: Family = {
   '&': bitwise((a, b) => a & b),
   '|': bitwise((a, b) => a | b),
   '^': bitwise((a, b) => a ^ b),
-  '~': rewritten('integral -> same', ([a], { call }) => call('^', a!, literalOf(a!.type, a!.type.kind === 'long' ? -1n : -1))),
-  shiftleft: shift((value, by) => value << by, (value, by) => value << by),
-  shiftright: shift((value, by) => value >> by, (value, by) => value >> by),
-  shiftrightunsigned: shift((value, by) => value >>> by, (value, by) => BigInt.asUintN(64, value) >> by),
+  '~': rewritten('integral -> same', ([a], { call }) =>
+    call('^', a!, literalOf(a!.type, a!.type.kind === 'long' ? -1n : -1)),
+  ),
+  shiftleft: shift(
+    (value, by) => value << by,
+    (value, by) => value << by,
+  ),
+  shiftright: shift(
+    (value, by) => value >> by,
+    (value, by) => value >> by,
+  ),
+  shiftrightunsigned: shift(
+    (value, by) => value >>> by,
+    (value, by) => BigInt.asUintN(64, value) >> by,
+  ),
   'rand random': random('integral? -> double!', { core: (out) => out.setNumber(Math.random()) }),
   uuid: random('integral? -> string!', { values: () => Buffer.from(randomUUID()) }),
 };

@@ -60,7 +60,10 @@ function isLike(text: Cell, pattern: Cell, escape: number): boolean {
 }
 
 /** A function whose second argument is a regular expression. */
-function overRegex(signature: string, make: (regex: JavaRegex, call: Call, context: Context) => TextFunction): Definition {
+function overRegex(
+  signature: string,
+  make: (regex: JavaRegex, call: Call, context: Context) => TextFunction,
+): Definition {
   return {
     signature,
     meaning(call, context) {
@@ -93,15 +96,18 @@ function translateReplacement(text: string, { groupCount, groupNames, checkGroup
     valid &&= group <= Math.min(groupCount, 99);
     return group === 0 ? '$&' : `$${String(group).padStart(2, '0')}`;
   };
-  const result = text.replace(/\\([\s\S]?)|\$(?:(\d+)|\{(\w+)\})?/g, (_, quoted?: string, digits?: string, name?: string) => {
-    valid &&= quoted !== '';
-    if (quoted !== undefined) return quoted === '$' ? '$$' : quoted;
-    if (digits === undefined) return reference(groupNames.get(name ?? ''));
-    // Digits belong to the number for as long as it names a group.
-    let length = 1;
-    while (length < digits.length && Number(digits.slice(0, length + 1)) <= groupCount) length++;
-    return reference(Number(digits.slice(0, length))) + digits.slice(length);
-  });
+  const result = text.replace(
+    /\\([\s\S]?)|\$(?:(\d+)|\{(\w+)\})?/g,
+    (_, quoted?: string, digits?: string, name?: string) => {
+      valid &&= quoted !== '';
+      if (quoted !== undefined) return quoted === '$' ? '$$' : quoted;
+      if (digits === undefined) return reference(groupNames.get(name ?? ''));
+      // Digits belong to the number for as long as it names a group.
+      let length = 1;
+      while (length < digits.length && Number(digits.slice(0, length + 1)) <= groupCount) length++;
+      return reference(Number(digits.slice(0, length))) + digits.slice(length);
+    },
+  );
   return valid ? result : new Fault('INVALID_REGEXP_REPLACE', 'the replacement has a stray $ or \\, or names no group');
 }
 
@@ -134,14 +140,20 @@ export const patterns: Family = {
       if (byte >= 0x80) throw new Unsupported('LIKE with an escape character outside ASCII');
       return {
         onFault: 'error',
-        core: (out, text, pattern) => (hasBadEscape(pattern, byte) ? BAD_ESCAPE : out.setTruth(isLike(text, pattern, byte))),
+        core: (out, text, pattern) =>
+          hasBadEscape(pattern, byte) ? BAD_ESCAPE : out.setTruth(isLike(text, pattern, byte)),
       };
     },
   },
   ilike: rewritten('string, string, string? -> boolean', ([text, pattern, ...escape], { call }) =>
     call('like', call('lower', text!), call('lower', pattern!), ...escape),
   ),
-  'rlike regexp regexp_like': overRegex('string, string -> boolean', ({ regex }) => (text: string) => text.search(regex) >= 0),
+  'rlike regexp regexp_like': overRegex(
+    'string, string -> boolean',
+    ({ regex }) =>
+      (text: string) =>
+        text.search(regex) >= 0,
+  ),
   regexp_extract: overRegex('string, string, int = 1 -> string', (pattern, { args }) => {
     const read = groupReader(pattern, args[2]!);
     return (text: string) => {
@@ -156,14 +168,31 @@ export const patterns: Family = {
       return groups[0] instanceof Fault ? groups[0] : (groups as Value[]);
     };
   }),
-  regexp_substr: overRegex('string, string -> string?', ({ regex }) => (text: string) => firstMatch(regex, text)?.[0] || null),
-  regexp_count: overRegex('string, string -> int', ({ regex }) => (text: string) => text.match(regex)?.length ?? 0),
-  regexp_instr: overRegex('string, string, int = 0 -> int', ({ regex }) => (text: string) => text.search(regex) + 1),
+  regexp_substr: overRegex(
+    'string, string -> string?',
+    ({ regex }) =>
+      (text: string) =>
+        firstMatch(regex, text)?.[0] || null,
+  ),
+  regexp_count: overRegex(
+    'string, string -> int',
+    ({ regex }) =>
+      (text: string) =>
+        text.match(regex)?.length ?? 0,
+  ),
+  regexp_instr: overRegex(
+    'string, string, int = 0 -> int',
+    ({ regex }) =>
+      (text: string) =>
+        text.search(regex) + 1,
+  ),
   regexp_replace: overRegex('string, string, string, int = 1 -> string', (pattern, { args }) => {
     const { regex, checkGroup, groupCount } = pattern;
-    const fixed = args[2]!.kind === 'literal' ? translateReplacement(constantText(args[2]!, 'text') ?? '', pattern) : undefined;
+    const fixed =
+      args[2]!.kind === 'literal' ? translateReplacement(constantText(args[2]!, 'text') ?? '', pattern) : undefined;
     if (fixed === undefined) for (let group = 1; group <= groupCount; group++) checkGroup(group);
-    if (((constantOf(args[3]!, 'a position') as number | null) ?? 1) < 1) throw new UserError('Positions count from 1.');
+    if (((constantOf(args[3]!, 'a position') as number | null) ?? 1) < 1)
+      throw new UserError('Positions count from 1.');
     return (text: string, _: string, replacement: string, position: number) => {
       if (position > Math.max(text.length, 1)) return text;
       const form = fixed ?? translateReplacement(replacement, pattern);
@@ -180,8 +209,8 @@ export const patterns: Family = {
     resolve: () => ({ type: arrayOf(STRING, false) }),
   },
   str_to_map: overRegex("string, string = ',', string = ':' -> map<string,string>", ({ regex }, { args }) => {
-      const separator = compileJavaRegex(constantText(args[2]!, 'a regular expression') ?? '').regex;
-      const entryOf = (pair: string): Value[] => [...split(pair, separator, 2).map(toUtf8), null].slice(0, 2);
-      return (text: string) => mapFrom(split(text, regex, -1).map(entryOf));
-    }),
+    const separator = compileJavaRegex(constantText(args[2]!, 'a regular expression') ?? '').regex;
+    const entryOf = (pair: string): Value[] => [...split(pair, separator, 2).map(toUtf8), null].slice(0, 2);
+    return (text: string) => mapFrom(split(text, regex, -1).map(entryOf));
+  }),
 };

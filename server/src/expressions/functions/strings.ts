@@ -60,7 +60,10 @@ function trimming(leading: boolean, trailing: boolean): Definition {
     }
     out.append(bytes, first, Math.max(first, last));
   };
-  return { signature: 'string, string? -> string', meaning: ({ args }) => ({ core: args.length === 1 ? spaces : chosen }) };
+  return {
+    signature: 'string, string? -> string',
+    meaning: ({ args }) => ({ core: args.length === 1 ? spaces : chosen }),
+  };
 }
 
 /** In characters for a string, and in bytes for a binary. */
@@ -81,7 +84,9 @@ function appendSubstring(out: Output, a: Cell, position: number, length: number)
 }
 
 function padding(onLeft: boolean): Definition {
-  return overCells(["string, int, string = ' ' -> string", "binary, int, binary = x'00' -> binary"], (out, a, length, pad) => {
+  return overCells(
+    ["string, int, string = ' ' -> string", "binary, int, binary = x'00' -> binary"],
+    (out, a, length, pad) => {
       if (length.number > limits.valueLength) return TOO_LARGE;
       const missing = length.number - lengthOf(a);
       const padLength = lengthOf(pad);
@@ -89,7 +94,8 @@ function padding(onLeft: boolean): Definition {
       if (!onLeft) out.copy(a);
       for (let left = missing; left > 0; left -= padLength) appendSubstring(out, pad, 1, left);
       return onLeft ? out.copy(a) : undefined;
-});
+    },
+  );
 }
 
 function bytesTest(test: (a: Cell, b: Cell) => boolean): Definition {
@@ -122,7 +128,8 @@ export const strings: Family = {
   ltrim: trimming(true, false),
   rtrim: trimming(false, true),
   btrim: rewritten('string, string? -> string', (args, { call }) => call('trim', ...args.toReversed())),
-  'length len char_length character_length': overCells(['string -> int', 'binary -> int'], (out, a) => out.setNumber(lengthOf(a))
+  'length len char_length character_length': overCells(['string -> int', 'binary -> int'], (out, a) =>
+    out.setNumber(lengthOf(a)),
   ),
   octet_length: overCells(['string -> int', 'binary -> int'], (out, a) => out.setNumber(a.end - a.start)),
   bit_length: overCells(['string -> int', 'binary -> int'], (out, a) => out.setNumber((a.end - a.start) * 8)),
@@ -130,14 +137,21 @@ export const strings: Family = {
     ['string, int, int = 2147483647 -> string', 'binary, int, int = 2147483647 -> binary'],
     (out, a, position, length) => appendSubstring(out, a, position.number, length.number),
   ),
-  left: rewritten(['string, int -> string', 'binary, int -> binary'], ([a, length], { call }) => call('substring', a!, ONE, length!)),
-  right: overCells('string, int -> string?', (out, a, length) => appendSubstring(out, a, -length.number, length.number)),
-  overlay: overCells(['string, string, int, int = -1 -> string', 'binary, binary, int, int = -1 -> binary'], (out, a, part, position, all) => {
-    const length = all[3]!.number >= 0 ? all[3]!.number : lengthOf(part);
-    appendSubstring(out, a, 1, position.number - 1);
-    out.copy(part);
-    appendSubstring(out, a, position.number + length, 2 ** 31 - 1);
-  }),
+  left: rewritten(['string, int -> string', 'binary, int -> binary'], ([a, length], { call }) =>
+    call('substring', a!, ONE, length!),
+  ),
+  right: overCells('string, int -> string?', (out, a, length) =>
+    appendSubstring(out, a, -length.number, length.number),
+  ),
+  overlay: overCells(
+    ['string, string, int, int = -1 -> string', 'binary, binary, int, int = -1 -> binary'],
+    (out, a, part, position, all) => {
+      const length = all[3]!.number >= 0 ? all[3]!.number : lengthOf(part);
+      appendSubstring(out, a, 1, position.number - 1);
+      out.copy(part);
+      appendSubstring(out, a, position.number + length, 2 ** 31 - 1);
+    },
+  ),
   lpad: padding(true),
   rpad: padding(false),
   repeat: overCells('string, int -> string', (out, a, times) => {
@@ -188,7 +202,8 @@ export const strings: Family = {
     const size = delimiter.end - delimiter.start;
     if (size === 0) return Math.abs(number.number) === 1 ? out.copy(a) : undefined;
     let before = number.number > 0 ? number.number - 1 : number.number + 1;
-    if (number.number < 0) for (let at = findBytes(a, delimiter, a.start); at >= 0; at = findBytes(a, delimiter, at + size)) before++;
+    if (number.number < 0)
+      for (let at = findBytes(a, delimiter, a.start); at >= 0; at = findBytes(a, delimiter, at + size)) before++;
     const found = before > 0 ? findNth(a, delimiter, before, size) : before;
     if (found < 0) return undefined;
     const start = before === 0 ? a.start : found + size;
@@ -199,7 +214,8 @@ export const strings: Family = {
     signature: 'any... -> any',
     resolve(given, { cast, unify, refuse }) {
       const all = (kind: string): boolean => given.length > 0 && given.every(({ type }) => type.kind === kind);
-      const toText = (part: Bound): Bound => (isAtomic(part.type) || part.type.kind === 'void' ? cast(part, STRING) : refuse());
+      const toText = (part: Bound): Bound =>
+        isAtomic(part.type) || part.type.kind === 'void' ? cast(part, STRING) : refuse();
       if (all('binary')) return { type: BINARY };
       const isArray = given.some(({ type }) => type.kind === 'array');
       const args = isArray ? unify(given) : given.map(toText);

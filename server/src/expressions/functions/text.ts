@@ -37,7 +37,8 @@ function editDistance(a: string, b: string, threshold = Number.POSITIVE_INFINITY
 function soundex(text: string): string {
   if (!/^[a-z]/i.test(text)) return text;
   // H and W (7) don't separate letters of one code. Vowels and other characters (0) do.
-  const codeOf = (letter: string): string => (/[a-z]/i.test(letter) ? SOUNDEX_CODES[(letter.charCodeAt(0) & 31) - 1]! : '0');
+  const codeOf = (letter: string): string =>
+    /[a-z]/i.test(letter) ? SOUNDEX_CODES[(letter.charCodeAt(0) & 31) - 1]! : '0';
   const [first, ...rest] = characters(text).map(codeOf);
   const codes = (first + rest.join('').replaceAll('7', '')).replace(/(.)\1+/g, '$1');
   return (text[0]!.toUpperCase() + codes.slice(1).replaceAll('0', '')).padEnd(4, '0').slice(0, 4);
@@ -60,7 +61,9 @@ export const text: Family = {
   },
   translate: overText('string, string, string -> string', translate),
   ascii: overText('string -> int', (word: string) => word.codePointAt(0) ?? 0),
-  'chr char': overText('bigint -> string', (code: bigint) => (code < 0n ? '' : String.fromCharCode(Number(code % 256n)))),
+  'chr char': overText('bigint -> string', (code: bigint) =>
+    code < 0n ? '' : String.fromCharCode(Number(code % 256n)),
+  ),
   levenshtein: overText('string, string, int? -> int', editDistance),
   soundex: overText('string -> string', soundex),
   find_in_set: overText('string, string -> int', (item: string, set: string) => set.split(',').indexOf(item) + 1),
@@ -70,19 +73,25 @@ export const text: Family = {
     meaning: () => ({
       seesNulls: true,
       values: (position: number | null, ...choices: Value[]) =>
-        position === null ? null : position >= 1 && position <= choices.length ? choices[position - 1]! : NO_SUCH_ARGUMENT,
+        position === null
+          ? null
+          : position >= 1 && position <= choices.length
+            ? choices[position - 1]!
+            : NO_SUCH_ARGUMENT,
     }),
   },
   mask: {
     signature: "string, string = 'X', string = 'x', string = 'n', string = NULL -> string?",
     resolve(args, { refuse }) {
-      const isCharacter = (argument: (typeof args)[0]): boolean => (constantText(argument, 'a mask')?.length ?? 1) === 1;
+      const isCharacter = (argument: (typeof args)[0]): boolean =>
+        (constantText(argument, 'a mask')?.length ?? 1) === 1;
       return args.slice(1).every(isCharacter) ? {} : refuse('each mask is one character');
     },
     meaning: (call) => ({
       seesNulls: true,
       values: withText(call, (input: string | null, ...masks: (string | null)[]) => {
-        const classOf = (unit: string): number => [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /[\s\S]/].findIndex((set) => set.test(unit));
+        const classOf = (unit: string): number =>
+          [/\p{Lu}/u, /\p{Ll}/u, /\p{Nd}/u, /[\s\S]/].findIndex((set) => set.test(unit));
         return input?.replace(/[\s\S]/g, (unit) => masks[classOf(unit)] ?? unit) ?? null;
       }),
     }),

@@ -7,7 +7,10 @@ import { ALWAYS_NULL, type Binder, constantText, type Definition, type Family, o
 import { Fault } from '../faults';
 import { isTime } from '../type-rules';
 
-const UNPARSABLE = new Fault('CANNOT_PARSE_TIMESTAMP', 'the text does not fit the pattern (try_to_timestamp would give null)');
+const UNPARSABLE = new Fault(
+  'CANNOT_PARSE_TIMESTAMP',
+  'the text does not fit the pattern (try_to_timestamp would give null)',
+);
 const DEFAULT_PATTERN = "string = 'yyyy-MM-dd HH:mm:ss'";
 
 const instant = new Instant();
@@ -22,7 +25,8 @@ function parser(type: DataType): Definition {
       const parse = compileParser(pattern);
       const zone = type.kind === 'timestamp' ? zoneOf(semantics.timeZone) : null;
       return {
-        core: (out, a) => (parse(a.bytes, a.start, a.end, zone, instant) && instant.write(out.words, out.index) ? undefined : UNPARSABLE),
+        core: (out, a) =>
+          parse(a.bytes, a.start, a.end, zone, instant) && instant.write(out.words, out.index) ? undefined : UNPARSABLE,
       };
     },
   };
@@ -37,7 +41,11 @@ function conversion(type: DataType, parserName: string, lenient = false): Defini
 }
 
 function unixTimestamp([value, pattern]: readonly Bound[], { call }: Binder): Bound {
-  const time = !value ? call('current_timestamp') : isTime(value.type) ? value : call('parse_timestamp', value, pattern!);
+  const time = !value
+    ? call('current_timestamp')
+    : isTime(value.type)
+      ? value
+      : call('parse_timestamp', value, pattern!);
   return call('whole_seconds', time);
 }
 
@@ -76,7 +84,12 @@ export const timeText: Family = {
       const zone = zoneOf(semantics.timeZone);
       return {
         core(out, a) {
-          out.data.length = printer.print(instant.read(a.words, a.index), zone, out.reserve(printer.maxLength), out.data.length);
+          out.data.length = printer.print(
+            instant.read(a.words, a.index),
+            zone,
+            out.reserve(printer.maxLength),
+            out.data.length,
+          );
         },
       };
     },

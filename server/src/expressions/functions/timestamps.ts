@@ -7,10 +7,19 @@ import { Instant, MICROS_PER_SECOND } from '../../spark/time/instant';
 import { UTC, type Zone, zoneOf } from '../../spark/time/zone';
 import { STRING, TIMESTAMP_NTZ } from '../../spark/types';
 import { type Bound, type Call, literalOf } from '../bound';
-import type { Cell } from '../cell';
 import { scaleOf, setTruncated, wholeOf } from '../casts/numbers';
 import { setTimestamp, zoneFor } from '../casts/times';
-import { ALWAYS_NULL, type Context, type Core, constantText, type Definition, type Family, overCells, rewritten } from '../definition';
+import type { Cell } from '../cell';
+import {
+  ALWAYS_NULL,
+  type Context,
+  type Core,
+  constantText,
+  type Definition,
+  type Family,
+  overCells,
+  rewritten,
+} from '../definition';
 import { Fault, OVERFLOW } from '../faults';
 import { isFloating } from '../type-rules';
 import { lookUpWord, periodStart } from './dates';
@@ -71,7 +80,11 @@ function zoneShift(make: (zone: Zone) => Core): Definition {
     signature: 'timestamp, string -> timestamp',
     meaning({ args }) {
       if (args[1]!.kind !== 'literal') {
-        return { rowOnly: true, onFault: 'error', core: (out, a, b, c, all) => make(zoneOf(b.text))(out, a, b, c, all) };
+        return {
+          rowOnly: true,
+          onFault: 'error',
+          core: (out, a, b, c, all) => make(zoneOf(b.text))(out, a, b, c, all),
+        };
       }
       return { onFault: 'error', core: make(zoneIn(args[1]!)) };
     },
@@ -88,7 +101,8 @@ function truncation(unit: string | null, zone: Zone): Core | undefined {
     return (out, _, a) => setTimestamp(out, first.read(a.words, a.index).seconds, first.micros - (first.micros % size));
   }
   const start = periodStart(unit);
-  if (start) return (out, _, a) => setTimestamp(out, zone.toInstant(start(showIn(zone, a, first, civil)) * SECONDS_PER_DAY), 0);
+  if (start)
+    return (out, _, a) => setTimestamp(out, zone.toInstant(start(showIn(zone, a, first, civil)) * SECONDS_PER_DAY), 0);
   const seconds = size ? size / MICROS_PER_SECOND : lookUpWord({ 'DAY DD': SECONDS_PER_DAY }, unit);
   if (!seconds) return undefined;
   return (out, _, a) => {
@@ -128,7 +142,10 @@ export const timestamps: Family = {
   hour: clockField((time) => time.hour),
   minute: clockField((time) => time.minute),
   second: clockField((time) => time.second),
-  second_with_fraction: { internal: true, ...clockField((time) => time.second * MICROS_PER_SECOND + first.micros, 'decimal(8,6)') },
+  second_with_fraction: {
+    internal: true,
+    ...clockField((time) => time.second * MICROS_PER_SECOND + first.micros, 'decimal(8,6)'),
+  },
   'current_timestamp now': {
     signature: '-> timestamp',
     meaning: (_, { timestamp }) => ({ core: (out) => out.setWhole(timestamp * 1000) }),
@@ -152,7 +169,9 @@ export const timestamps: Family = {
   },
   timestamp_millis: fromEpoch(1000),
   timestamp_micros: fromEpoch(MICROS_PER_SECOND),
-  unix_seconds: overCells('timestamp -> bigint', (out, a) => out.setWhole(readQuotient(a.words, a.index, MICROS_PER_SECOND))),
+  unix_seconds: overCells('timestamp -> bigint', (out, a) =>
+    out.setWhole(readQuotient(a.words, a.index, MICROS_PER_SECOND)),
+  ),
   unix_millis: overCells('timestamp -> bigint', (out, a) => {
     first.read(a.words, a.index);
     writeScaled(first.seconds, 1000, Math.floor(first.micros / 1000), out.words, out.index);
@@ -183,7 +202,8 @@ export const timestamps: Family = {
         onFault: 'error',
         core(out, _, count, a) {
           const { seconds, micros } = first.read(a.words, a.index);
-          if (!size) return setTimestamp(out, shiftCalendar(seconds, months * count.whole, days * count.whole, zone), micros);
+          if (!size)
+            return setTimestamp(out, shiftCalendar(seconds, months * count.whole, days * count.whole, zone), micros);
           const rest = count.whole % perDay;
           const shifted = shiftCalendar(seconds, 0, (count.whole - rest) / perDay, zone);
           const extra = (rest * size) % MICROS_PER_SECOND;
@@ -220,7 +240,11 @@ export const timestamps: Family = {
           const start = showIn(zone, b, second, otherCivil);
           const months = (end.year - start.year) * 12 + end.month - start.month;
           if (end.day === start.day || (isLastOfMonth(end) && isLastOfMonth(start))) return out.setNumber(months);
-          const elapsed = first.seconds - zone.toInstant(end.days * SECONDS_PER_DAY) - second.seconds + zone.toInstant(start.days * SECONDS_PER_DAY);
+          const elapsed =
+            first.seconds -
+            zone.toInstant(end.days * SECONDS_PER_DAY) -
+            second.seconds +
+            zone.toInstant(start.days * SECONDS_PER_DAY);
           const exact = months + ((end.day - start.day) * SECONDS_PER_DAY + elapsed) / (31 * SECONDS_PER_DAY);
           return out.setNumber(rounds.number ? Math.round(exact * 1e8) / 1e8 + 0 : exact);
         },

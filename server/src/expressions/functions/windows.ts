@@ -15,12 +15,16 @@ export const windows: Family = {
     signature: ['timestamp, string, string?, string? -> struct!', 'timestamp_ntz, string, string?, string? -> struct!'],
     resolve([time, ...lengths], binder) {
       const [size = 0n, slide = size, shift = 0n] = lengths.map((length) => microsOf(length, binder));
-      if (size <= 0n || slide <= 0n || slide > size) binder.refuse('it must be longer than zero, and no shorter than its slide');
+      if (size <= 0n || slide <= 0n || slide > size)
+        binder.refuse('it must be longer than zero, and no shorter than its slide');
       if (shift >= slide || -shift >= slide) binder.refuse('its start must be less than its slide');
       if (slide !== size) throw new Unsupported('a sliding window');
       const edge = (offset: bigint): Bound =>
         binder.call('window_edge', time!, ...[size, shift, offset].map((micros) => literalOf(LONG, micros)));
-      return { args: [edge(0n), edge(size)], type: structOf([fieldOf('start', time!.type), fieldOf('end', time!.type)]) };
+      return {
+        args: [edge(0n), edge(size)],
+        type: structOf([fieldOf('start', time!.type), fieldOf('end', time!.type)]),
+      };
     },
     meaning: structMeaning,
   },

@@ -53,7 +53,9 @@ class Translator {
 
   constructor(private readonly pattern: string) {
     const quote = (text: string): string => text.replace(/[\s\S]/gu, (c) => `\\x{${c.codePointAt(0)!.toString(16)}}`);
-    this.text = pattern.replace(/\\Q([\s\S]*?)(?:\\E|$)|\\[\s\S]/g, (all, text?: string) => text === undefined ? all : quote(text));
+    this.text = pattern.replace(/\\Q([\s\S]*?)(?:\\E|$)|\\[\s\S]/g, (all, text?: string) =>
+      text === undefined ? all : quote(text),
+    );
   }
 
   translate(): JavaRegex {
@@ -100,7 +102,8 @@ class Translator {
     if (mode === '+') this.refuse(`the possessive quantifier ${text}`);
     if (most && Number(most) < Number(least)) this.fail(`the range ${quantifier} runs backwards`);
     const skippable = quantifier === '*' || quantifier === '?' || Number(least) === 0;
-    if (quantifier !== '?') for (const group of piece.mayBeEmpty ? piece.groups : piece.optional) this.unstable.add(group);
+    if (quantifier !== '?')
+      for (const group of piece.mayBeEmpty ? piece.groups : piece.optional) this.unstable.add(group);
     if (skippable) for (const group of piece.groups) this.certain.delete(group);
     const optional = skippable ? piece.groups : piece.optional;
     return { ...piece, source: `(?:${piece.source})${text}`, mayBeEmpty: piece.mayBeEmpty || skippable, optional };
@@ -154,7 +157,8 @@ class Translator {
         this.certain.delete(group);
       }
     }
-    if (!number) return { ...inner, source: `(${look ?? '?:'}${inner.source})`, mayBeEmpty: !!look || inner.mayBeEmpty };
+    if (!number)
+      return { ...inner, source: `(${look ?? '?:'}${inner.source})`, mayBeEmpty: !!look || inner.mayBeEmpty };
     this.certain.add(number);
     return { ...inner, source: `(${inner.source})`, groups: [number, ...inner.groups] };
   }
@@ -208,7 +212,8 @@ class Translator {
   }
 
   private nested<Result>(read: () => Result): Result {
-    if (++this.depth > limits.expressionDepth) this.refuse(`nesting past the limit of ${limits.expressionDepth} levels`);
+    if (++this.depth > limits.expressionDepth)
+      this.refuse(`nesting past the limit of ${limits.expressionDepth} levels`);
     const result = read();
     this.depth--;
     return result;
