@@ -34,15 +34,13 @@ export class Workbench {
 
   /** Runs a command from the palette, by its whole title: `Streamlens: Run Job`. */
   async command(title: string) {
-    await this.quickOpen(`>${title}`);
-    await this.pick(title);
+    await this.quickOpen(`>${title}`, title);
   }
 
   /** Opens a file by its path in the workspace, and gives its editor. */
   async open(name: string) {
     const file = name.split('/').at(-1)!;
-    await this.quickOpen(join(this.folder, name));
-    await this.pick(file);
+    await this.quickOpen(join(this.folder, name), file);
     const editor = this.page.locator(`.monaco-editor[data-uri$="${encodeURIComponent(file)}"]`).first();
     await editor.locator('.view-lines').waitFor();
     return editor;
@@ -50,7 +48,7 @@ export class Workbench {
 
   /** Chooses the item with exactly this label in the open quick pick. */
   async pick(label: string) {
-    await this.page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first().click();
+    await this.item(label).click();
   }
 
   /** Types into the input box or file dialog whose title has this text, and accepts. */
@@ -123,12 +121,21 @@ export class Workbench {
     });
   }
 
-  private async quickOpen(text: string) {
-    const input = this.page.locator('.quick-input-box input');
-    // A webview that is still loading can swallow the key, or take the focus back.
+  private item(label: string) {
+    return this.page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first();
+  }
+
+  /** Tries again if a loading webview takes the focus, or the list was made before the extension was found. */
+  private async quickOpen(text: string, label: string) {
     await retry(async () => {
       await this.page.keyboard.press('F1');
-      await input.fill(text, { timeout: 5000 });
+      await this.page.locator('.quick-input-box input').fill(text, { timeout: 5000 });
+      await this.item(label)
+        .click({ timeout: 10_000 })
+        .catch(async (error) => {
+          await this.page.keyboard.press('Escape');
+          throw error;
+        });
     });
   }
 }

@@ -18,7 +18,12 @@ const header = { header: 'true' };
 test.each([
   ['csv', 'id;name\n1;a', header, [/header doesn't fit.*semicolons: set the option sep to ";"/, /semicolons/]],
   ['csv', '1\ta', {}, [/tabs: set the option sep to "\\t"/]],
-  ['csv', 'Orders in March\nid,name\n1,a', header, [/header doesn't fit: it has 1 cell, and the schema has 2/, /`id` is "id"/]],
+  [
+    'csv',
+    'Orders in March\nid,name\n1,a',
+    header,
+    [/header doesn't fit: it has 1 cell, and the schema has 2/, /`id` is "id"/],
+  ],
   ['csv', 'Name,ID\n1,2', header, [/header has `Name` where the schema has `id`/]],
   ['csv', 'ID,Name\n1,a', {}, [/seems to be a header/, /`id` is "ID", which is not of type int/]],
   ['csv', '1,a\n2,b', header, [/seems to be data/]],
@@ -43,7 +48,11 @@ test('a report gives the place and the text', async () => {
 });
 
 test('an absent or unreadable field is told from a null', async () => {
-  const { batches } = await readFile('json', fileWith('{"id":null,"name":"a"}\n{"name":"a"}\n{"id":"x","name":"a"}'), schema);
+  const { batches } = await readFile(
+    'json',
+    fileWith('{"id":null,"name":"a"}\n{"name":"a"}\n{"id":"x","name":"a"}'),
+    schema,
+  );
   expect(batches[0]!.parsed!.map((bits) => bits && bits[0]! & 0b111)).toEqual([0b001, null]);
 });
 
@@ -73,7 +82,9 @@ describe('an option that would be lost is refused', () => {
     ['csv', { unescapedQuoteHandling: 'BACK_TO_DELIMITER' }],
     ['parquet', { datetimeRebaseMode: 'LEGACY' }],
   ] as const)('reading %s with %o', async (format, options) => {
-    await expect(readFile(format, 'never opened', schema, options)).rejects.toThrow(`option ${Object.keys(options)[0]}=`);
+    await expect(readFile(format, 'never opened', schema, options)).rejects.toThrow(
+      `option ${Object.keys(options)[0]}=`,
+    );
   });
 
   test.each([
@@ -91,15 +102,18 @@ test.each(['arrow-brotli', 'arrow-split'])('%s, which Spark itself has no decode
   expect(batches.flatMap(batchToRows)).toEqual(Array.from({ length: 40 }, (_, n) => [n / 8]));
 });
 
-test.each(['spark-v2', 'arrow-delta', 'arrow-gzip', 'arrow-lz4'])('damage to %s never gives a bare error', async (name) => {
-  const original = readFileSync(fixture(name));
-  const fields = (await loadFormat('parquet')).inferSchema([fixture(name)], {}, semantics);
-  const property = fc.asyncProperty(fc.nat(original.length - 1), fc.nat(255), async (at, byte) => {
-    const path = fileWith(Buffer.from(original).fill(byte, at, at + 1));
-    await readFile('parquet', path, fields).then(
-      ({ batches }) => batches.map(batchToRows),
-      (error) => expect(error instanceof UserError && error.message).toContain(path),
-    );
-  });
-  await fc.assert(property, { ...SEEDED, numRuns: 80 });
-});
+test.each(['spark-v2', 'arrow-delta', 'arrow-gzip', 'arrow-lz4'])(
+  'damage to %s never gives a bare error',
+  async (name) => {
+    const original = readFileSync(fixture(name));
+    const fields = (await loadFormat('parquet')).inferSchema([fixture(name)], {}, semantics);
+    const property = fc.asyncProperty(fc.nat(original.length - 1), fc.nat(255), async (at, byte) => {
+      const path = fileWith(Buffer.from(original).fill(byte, at, at + 1));
+      await readFile('parquet', path, fields).then(
+        ({ batches }) => batches.map(batchToRows),
+        (error) => expect(error instanceof UserError && error.message).toContain(path),
+      );
+    });
+    await fc.assert(property, { ...SEEDED, numRuns: 80 });
+  },
+);

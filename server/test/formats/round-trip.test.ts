@@ -42,7 +42,9 @@ describe('any table comes back as it was written', () => {
     ['json', flatType, { compression: 'gzip', ignoreNullFields: 'false', lineSep: '\r\n' }, 20],
     ['csv', notBinary, EXACT_CSV, 100],
     ['csv', notBinary, { ...EXACT_CSV, sep: '::', escape: '"', compression: 'gzip' }, 50],
-    ...['gzip', 'zstd', 'lz4', 'lz4_raw', 'none'].map((compression) => ['parquet', flatType, { compression }, 10] as const),
+    ...['gzip', 'zstd', 'lz4', 'lz4_raw', 'none'].map(
+      (compression) => ['parquet', flatType, { compression }, 10] as const,
+    ),
   ] as const)('%s %#', async (format, type, options, numRuns) => {
     const property = fc.asyncProperty(tableOf(type), async ({ schema, rows }) => {
       expect((await roundTrip(format, schema, rows, options)).rows).toEqual(rows);
@@ -83,7 +85,11 @@ test('a batch of Parquet stays small when a dictionary holds a huge value', asyn
   const schema = parseSchema('body string');
   const batch = rowsToBatch([schema[0]!.type], [[new Uint8Array(400_000)], [utf8('small')]]);
   const small = { ...batch, selection: Int32Array.of(1) };
-  const { bytes } = await writeBytes('parquet', schema, [batch, { ...batch }, ...Array.from({ length: 2000 }, () => small)]);
+  const { bytes } = await writeBytes('parquet', schema, [
+    batch,
+    { ...batch },
+    ...Array.from({ length: 2000 }, () => small),
+  ]);
   const { batches } = await readFile('parquet', fileWith(bytes), schema);
   expect(Math.max(...batches.map(({ length }) => length))).toBeLessThan(400);
 });

@@ -1,9 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import type { Span } from '../../../../server/src/base/span';
 import type { PlanLine } from '../../../../server/src/protocol/run';
+import { PATH_ICONS } from '../shared/operator';
 import { icon, link } from '../shared/parts';
-
-const PATH_ICONS = { vectorized: 'zap', row: 'list-flat', unknown: 'question', transition: 'arrow-swap' };
 
 /** The operators that ran, each with its path and a way to its line. */
 export function planTree(plan: readonly PlanLine[], reveal: (span: Span) => unknown): TemplateResult {
