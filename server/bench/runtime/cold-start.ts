@@ -16,7 +16,13 @@ export async function timeColdStart(engines: Engines): Promise<void> {
   // What Run Job does in the editor: it starts the worker, prepares, and runs in scratch with a trace.
   async function byPalette(): Promise<number> {
     const { job, run } = await engines.prepare(SMALL);
-    const request: RunRequest = { file: job, cwd: run, mode: 'scratch', trace: true, scratch: join(run, 'scratch') };
+    const request: RunRequest = {
+      file: job,
+      cwd: run,
+      mode: 'scratch',
+      trace: true,
+      scratchRoot: join(run, 'scratch'),
+    };
     const start = performance.now();
     const worker = new WorkerProcess(join(ROOT, 'dist', 'worker.js'));
     await worker.request(prepareRun, request);

@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { planQuery } from '../../src/planner/plan-query';
+import { loadReader, readJob } from '../../src/pyspark/read-job';
+import type { EnginePlan, InputFile, Source, StateSettings } from '../../src/runtime/engine/contract';
+import { startEngine } from '../../src/runtime/engine/engine';
+import { flattenPlan } from '../../src/spark/plan';
+import { folderWith } from '../helpers';
+
+await loadReader();
+
+export type Json = Record<string, unknown>;
+
+export interface Setup {
+  /** The columns of the stream `events`. */
+  schema?: string;
+  /** Python that leaves a stream in `result`, or that defines `route` for `foreachBatch`. */
+  code: string;
+  /** The rows of the static table that the code reads from "table". */
+  table?: Json[];
+  partitionBy?: number[];
+  folder?: string;
+  plan?: Partial<EnginePlan>;
+  state?: Partial<StateSettings>;
+}
+
+/** An engine for a job over JSON files, without the batch loop around it. */
+export async function engineFor(setup: Setup) {
+  const folder = setup.folder ?? folderWith();
+  const engine = await startEngine(planFor(setup, folder));
+  onTestFinished(() => engine.close());
+  return {
+    ...engine,
+    folder,
+    /** Runs a batch over these files' rows, and gives each output's rows too. */
+    async run(batchId: number, files: Json[][], [lateWatermarkMs, evictionWatermarkMs] = [0, 0], signal?: AbortSignal) {
+      const inputs = files.map((rows, index) => writeRows(folder, `${batchId}-${index}.json`, rows));
+      // Every stream reads the same files.
+      const bySource = Object.fromEntries(Array.from({ length: 20 }, (_, source) => [source, inputs]));
+      const request = { batchId, timestampMs: 0, lateWatermarkMs, evictionWatermarkMs, files: bySource };
+      const result = await engine.runBatch(request, signal);
+      await engine.maintain(batchId);
+      const rows = result.outputs.map((output) => sorted(output.files.flatMap(({ path }) => readRows(path))));
+      return { ...result, rows };
+    },
+  };
+}
+
+export function planFor({ schema = 'id STRING, n INT', code, table, partitionBy = [], ...setup }: Setup, folder = '.') {
+  const text = `from pyspark.sql import functions as F
+result = events = spark.readStream.schema("${schema}").json("in")
+${code}
+result.writeStream.${code.includes('def route') ? 'foreachBatch(route)' : 'format("json")'}.start("out")`;
+  const job = readJob({ file: 'job.py', text });
+  const { root, writes, semantics, problems } = planQuery(job.queries[0]);
+  const [problem] = [...job.blockers, ...problems, ...writes.flatMap((write) => write.problems)];
+  if (problem) throw new Error(problem.message);
+
+  const sources: Record<number, Source> = {};
+  const keyOrders: Record<number, readonly number[]> = {};
+  for (const { step, format } of [root, ...writes.map((write) => write.root)].flatMap((node) => flattenPlan(node))) {
+    if (step.kind === 'dedup' && step.operatorId !== undefined) keyOrders[step.operatorId] = step.keys;
+    if (step.kind !== 'scan') continue;
+    const files = step.streaming ? undefined : [writeRows(folder, 'table.json', table ?? [])];
+    const kind = format === 'kafka' ? ({ format: 'text', topic: 'orders' } as const) : ({ format: 'json' } as const);
+    sources[step.source] = { ...kind, options: {}, partitionColumns: 0, files };
+  }
+  const outputs = (writes.length > 0 ? writes : [undefined]).map((write, index) => ({
+    root: write?.root,
+    files: { directory: join(folder, `out${index}`), format: 'json', options: {}, partitionBy } as const,
+    previewRows: 3,
+  }));
+  const state = {
+    provider: 'hdfs',
+    partitions: 3,
+    deltasPerSnapshot: 10,
+    retainedBatches: 100,
+    ...setup.state,
+  } as const;
+  return {
+    root,
+    outputs,
+    sources,
+    state: { directory: join(folder, 'state'), keyOrders, ...state },
+    semantics: { ...semantics, timeZone: 'UTC' },
+    rowPath: false,
+    traceRows: 0,
+    ...setup.plan,
+  };
+}
+
+export function sorted(rows: Json[]): Json[] {
+  return rows
+    .map((row) => JSON.stringify(row))
+    .sort()
+    .map((line) => JSON.parse(line));
+}
+
+/** Every file below a folder, with forward slashes. */
+export function filesIn(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll('\\', '/'))
+    .sort();
+}
+
+function writeRows(folder: string, name: string, rows: Json[]): InputFile {
+  const path = join(folder, 'in', name);
+  mkdirSync(join(folder, 'in'), { recursive: true });
+  writeFileSync(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  return { path, size: statSync(path).size, modified: 1000, partitionValues: [] };
+}
+
+function readRows(path: string): Json[] {
+  const lines = readFileSync(path, 'utf8').split('\n');
+  return lines.slice(0, -1).map((line) => JSON.parse(line));
+}
