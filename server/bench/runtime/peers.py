@@ -11,8 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-import duckdb
-from events import write_events
+from events import open_duckdb, write_events
 from pyspark.sql import SparkSession
 
 STREAMING = "org.apache.spark.sql.execution.streaming"
@@ -50,7 +49,7 @@ def run_spark(job: str) -> dict:
 
 def run_duckdb(statements: list[str]) -> float:
     start = time.perf_counter()
-    with duckdb.connect(config={"TimeZone": "UTC"}) as database:
+    with open_duckdb() as database:
         for statement in statements:
             database.execute(statement)
     return time.perf_counter() - start
@@ -61,7 +60,7 @@ def describe_output(folder: str) -> dict:
     tables = sorted(Path(folder).iterdir())
     files = {table.name: [str(file) for file in table.glob("*.parquet")] for table in tables}
     digests = {
-        name: duckdb.execute("SELECT count(*), sum(hash(t)) FROM read_parquet(?) t", [paths]).fetchone()
+        name: open_duckdb().execute("SELECT count(*), sum(hash(t)) FROM read_parquet(?) t", [paths]).fetchone()
         for name, paths in files.items()
     }
     return {"digest": str(digests), "bytes": sum(Path(path).stat().st_size for paths in files.values() for path in paths)}
