@@ -23,7 +23,7 @@ export function copyBytes(source: DataView, start: number, end: number, target: 
   for (; ((from + 16) | 0) <= end; from = (from + 16) | 0, to = (to + 16) | 0) {
     const first = source.getFloat64(from, true);
     const second = source.getFloat64((from + 8) | 0, true);
-    if (Number.isNaN(first + second)) break;
+    if (Number.isNaN(first) || Number.isNaN(second)) break;
     target.setFloat64(to, first, true);
     target.setFloat64((to + 8) | 0, second, true);
   }

@@ -8,10 +8,12 @@ const LARGEST_PAGE = UNIT << PAGE_SHIFT;
 const SMALLEST_PAGE = 1024;
 const NONE = -1;
 const ENTRY_BYTES = 12;
-/** Moving keys to new slots is slow, so a table grows fourfold until it has this many. */
-const FAST_GROWTH_SLOTS = 1 << 22;
+const GROUP = 256;
+/** Up to this size a table that only grows does so fourfold, and so is rebuilt less often. */
+const MANY_KEYS = 1 << 22;
 
-function hashKey(view: DataView, start: number, length: number): number {
+/** The hash that a `KeyTable` uses unless it is given another. */
+export function hashKey(view: DataView, start: number, length: number): number {
   const end = start + length;
   // Two independent chains keep the multiplier busy.
   let even = length;
@@ -39,8 +41,12 @@ export class KeyTable {
   size = 0;
   /** Every id is below it. */
   idLimit = 0;
-  /** Open addressing with linear probing. A slot is a hash and then the id plus one, or two zeros. */
-  private slots = new Int32Array(128);
+  /**
+   * Open addressing with linear probing. A slot has the id plus one in the bits that number the slots,
+   * and the rest of the hash above them. That of a removed key stays until the next rebuild, and matches nothing.
+   */
+  private slots = new Int32Array(64);
+  private usedSlots = 0;
   /** For each id: its key's address, length and hash. A free id has the next free id, and a length of `NONE`. */
   private entries = new Int32Array(48);
   private freeId = NONE;
@@ -57,50 +63,52 @@ export class KeyTable {
 
   /** The key's id, or -1. */
   find(view: DataView, start: number, length: number, hash = hashKey(view, start, length)): number {
-    return this.slots[this.slotOf(view, start, length, hash) + 1]! - 1;
+    return (this.slots[this.slotOf(view, start, length, hash)]! & (this.slots.length - 1)) - 1;
   }
 
   /** The key's id. It was new if `size` grew. */
   add(view: DataView, start: number, length: number, hash = hashKey(view, start, length)): number {
+    const { slots } = this;
+    const mask = slots.length - 1;
     const slot = this.slotOf(view, start, length, hash);
-    const known = this.slots[slot + 1]!;
-    if (known !== 0) return known - 1;
+    if (slots[slot] !== 0) return (slots[slot]! & mask) - 1;
     const id = this.store(view, start, length, hash);
-    this.slots[slot] = hash;
-    this.slots[slot + 1] = id + 1;
-    if (++this.size * 4 > this.slots.length) this.growSlots();
+    slots[slot] = (hash & ~mask) | (id + 1);
+    this.size++;
+    if (++this.usedSlots > mask >> 1) this.rebuild();
     return id;
   }
 
-  /** Reads the slots of many keys at once, so that their cache misses overlap. The result means nothing. */
+  /**
+   * Reads the slots of many keys at once, and then the keys that those seem to hold, so that their
+   * cache misses overlap. The result means nothing.
+   */
   prefetch(hashes: Int32Array, count: number): number {
     const { slots } = this;
-    const mask = slots.length - 2;
+    const mask = slots.length - 1;
+    const ids = (likelyIds = withRoom(likelyIds, count));
     let sum = 0;
     for (let i = 0; i < count; i++) sum ^= slots[hashes[i]! & mask]!;
+    let found = 0;
+    for (let i = 0; i < count; i++) {
+      const slot = slots[hashes[i]! & mask]!;
+      if (((slot ^ hashes[i]!) & ~mask) === 0 && slot !== 0) ids[found++] = (slot & mask) - 1;
+    }
+    for (let i = 0; i < found; i++) {
+      const id = ids[i]!;
+      if (this.keyLength(id) > 0) sum ^= this.keyView(id).getUint8(this.keyStart(id) + this.keyLength(id) - 1);
+    }
     return sum;
   }
 
   remove(id: number): void {
-    const { slots, entries } = this;
-    const mask = slots.length - 2;
-    let hole = this.keyHash(id) & mask;
-    while (slots[hole + 1] !== id + 1) hole = (hole + 2) & mask;
-    // Later keys of the same run move back into the hole, so that no tombstones build up.
-    for (let next = (hole + 2) & mask; slots[next + 1] !== 0; next = (next + 2) & mask) {
-      if (((next - (slots[next]! & mask)) & mask) < ((next - hole) & mask)) continue;
-      slots[hole] = slots[next]!;
-      slots[hole + 1] = slots[next + 1]!;
-      hole = next;
-    }
-    slots[hole] = 0;
-    slots[hole + 1] = 0;
-
+    const { entries } = this;
     const units = unitsOf(this.keyLength(id));
     this.keyView(id).setInt32(this.keyStart(id), this.freePlaces[units] ?? NONE, true);
     this.freePlaces[units] = entries[id * 3]!;
     entries[id * 3] = this.freeId;
     entries[id * 3 + 1] = NONE;
+    entries[id * 3 + 2] = 0;
     this.freeId = id;
     this.size--;
   }
@@ -122,10 +130,6 @@ export class KeyTable {
     return this.entries[id * 3 + 1]!;
   }
 
-  keyHash(id: number): number {
-    return this.entries[id * 3 + 2]!;
-  }
-
   /** A view of the table's own copy, good until the key is removed. */
   key(id: number): Uint8Array {
     return new Uint8Array(this.keyView(id).buffer, this.keyStart(id), this.keyLength(id));
@@ -134,22 +138,16 @@ export class KeyTable {
   /** The slot that holds the key, or the empty one in which it belongs. */
   private slotOf(view: DataView, start: number, length: number, hash: number): number {
     const { slots } = this;
-    const mask = slots.length - 2;
-    for (let slot = hash & mask; ; slot = (slot + 2) & mask) {
-      const known = slots[slot + 1]!;
-      if (known === 0 || (slots[slot] === hash && this.matches(known - 1, view, start, length))) return slot;
+    const mask = slots.length - 1;
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const known = slots[slot]!;
+      if (known === 0) return slot;
+      if (((known ^ hash) & ~mask) === 0 && this.matches((known & mask) - 1, view, start, length)) return slot;
     }
   }
 
   private matches(id: number, view: DataView, start: number, length: number): boolean {
-    if (this.keyLength(id) !== length) return false;
-    const page = this.keyView(id);
-    const own = this.keyStart(id);
-    let at = 0;
-    for (; at + 4 <= length; at += 4)
-      if (page.getInt32(own + at, true) !== view.getInt32(start + at, true)) return false;
-    for (; at < length; at++) if (page.getUint8(own + at) !== view.getUint8(start + at)) return false;
-    return true;
+    return this.keyLength(id) === length && sameBytes(this.keyView(id), this.keyStart(id), view, start, length);
   }
 
   private store(view: DataView, start: number, length: number, hash: number): number {
@@ -190,19 +188,43 @@ export class KeyTable {
     this.pageEnd = bytes / UNIT;
   }
 
-  private growSlots(): void {
-    const old = this.slots;
-    const slots = new Int32Array(old.length * (old.length < FAST_GROWTH_SLOTS * 2 ? 4 : 2));
-    const mask = slots.length - 2;
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = old[from]! & mask;
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
-      slots[slot] = old[from]!;
-      slots[slot + 1] = old[from + 1]!;
+  private rebuild(): void {
+    const wanted = this.size * (this.size < MANY_KEYS && this.size === this.usedSlots ? 6 : 3);
+    if (wanted > this.slots.length) this.slots = new Int32Array(2 ** Math.ceil(Math.log2(wanted)));
+    // New slots too: a page that is read before it is written faults twice.
+    this.slots.fill(0);
+    this.usedSlots = this.size;
+    for (let id = 0; id < this.idLimit; id += GROUP) {
+      placeEntries(this.entries, id, Math.min(id + GROUP, this.idLimit), this.slots);
     }
-    this.slots = slots;
   }
+}
+
+let likelyIds = new Int32Array(0);
+
+/** Returns nothing of use: its first loop only fetches the slots, so that their cache misses overlap. */
+function placeEntries(entries: Int32Array, first: number, end: number, slots: Int32Array): number {
+  const mask = slots.length - 1;
+  let sum = 0;
+  for (let id = first; id < end; id++) sum ^= slots[entries[id * 3 + 2]! & mask]!;
+  for (let id = first; id < end; id++) {
+    if (entries[id * 3 + 1] === NONE) continue;
+    const hash = entries[id * 3 + 2]!;
+    let slot = hash & mask;
+    while (slots[slot] !== 0) slot = (slot + 1) & mask;
+    slots[slot] = (hash & ~mask) | (id + 1);
+  }
+  return sum;
+}
+
+function sameBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
+  let at = 0;
+  for (; at + 8 <= length; at += 8) {
+    const low = a.getInt32(aStart + at, true) ^ b.getInt32(bStart + at, true);
+    if ((low | (a.getInt32(aStart + at + 4, true) ^ b.getInt32(bStart + at + 4, true))) !== 0) return false;
+  }
+  for (; at < length; at++) if (a.getUint8(aStart + at) !== b.getUint8(bStart + at)) return false;
+  return true;
 }
 
 /** Even an empty key takes a unit, so that its place can join a free list. */

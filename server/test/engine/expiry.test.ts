@@ -33,7 +33,7 @@ test('the queue gives up each key at the first watermark that reaches it', () =>
         }
         watermark += advance;
         const due = [...live].filter(([, expiry]) => expiry <= watermark).map(([key]) => key);
-        expect([...queue.takeDue(watermark).toSorted()]).toEqual(due);
+        expect(queue.takeDue(watermark).toSorted()).toEqual(Int32Array.from(due));
         for (const key of due) live.delete(key);
       }
     }),

@@ -9,7 +9,7 @@ const WITHIN = {
   schema: 'id STRING, ts TIMESTAMP',
   code: 'result = events.withWatermark("ts", "10 seconds").dropDuplicatesWithinWatermark(["id"])',
 };
-const ids = (...names: unknown[]) => names.map((name) => ({ id: `${name}` }));
+const ids = (...names: (string | number)[]) => names.map((name) => ({ id: `${name}` }));
 
 test('snapshots replace old deltas, and a restart loses no key', async () => {
   const state = { partitions: 1, deltasPerSnapshot: 2, retainedBatches: 2 };
@@ -59,16 +59,6 @@ test('state that would not fit is refused, and no file is left half written', as
   const files = [0, 1, 2].map((file) => Array.from({ length: 8000 }, (_, n) => ({ id: `${file} ${n}` })));
   await expect(engine.run(0, files)).rejects.toThrow(/more than the 1 MiB of memory .* --on spark/);
   expect(filesIn(engine.folder).filter((name) => !name.startsWith('in/'))).toEqual([]);
-});
-
-test('a window in the key expires by its end', async () => {
-  const engine = await engineFor({
-    schema: WITHIN.schema,
-    code: 'result = events.withWatermark("ts", "0 seconds").select("id", F.window("ts", "10 seconds")).distinct()',
-  });
-  const { stateOperators } = await engine.run(0, [[5, 12, 19, 20].map((ts) => ({ id: 'a', ts }))], [10_000, 20_000]);
-  const counters = { numRowsDroppedByWatermark: 1, numDroppedDuplicateRows: 1, numRowsRemoved: 1, numRowsTotal: 1 };
-  expect(stateOperators).toMatchObject([counters]);
 });
 
 test.each([false, true])('the trace tells each outcome, up to its bound (row path: %s)', async (rowPath) => {

@@ -24,7 +24,7 @@ export class Lookup {
   }
 }
 
-let scratch = new Int32Array(0);
+let shards = new Int32Array(0);
 
 /** For keys just encoded: sorts them by shard, turns each hash into its `tableHash`, and makes room for the rest. */
 export function prepareLookup(lookup: Lookup, traced: boolean): void {
@@ -35,19 +35,31 @@ export function prepareLookup(lookup: Lookup, traced: boolean): void {
     lookup.isNew = new Uint8Array(new SharedArrayBuffer(hashes.length));
   }
   lookup.expiries = traced ? new Float64Array(new SharedArrayBuffer(count * 8)) : undefined;
-  const shardCount = lookup.bounds.length - 1;
-  const shards = (scratch = withRoom(scratch, count));
-  for (let key = 0; key < count; key++) {
-    shards[key] = partitionOf(hashes[key]!, shardCount);
-    hashes[key] = tableHash(hashes[key]!, view, offsets[key]!);
-  }
+  shards = withRoom(shards, count);
+  placeKeys(hashes, count, lookup.bounds.length - 1, shards);
+  rehashKeys(hashes, count, view, offsets);
   groupByNumber(shards, count, lookup.order, lookup.bounds);
+}
+
+function placeKeys(hashes: Int32Array, count: number, shardCount: number, target: Int32Array): void {
+  for (let key = 0; key < count; key++) target[key] = partitionOf(hashes[key]!, shardCount);
+}
+
+function rehashKeys(hashes: Int32Array, count: number, view: DataView, offsets: Int32Array): void {
+  for (let key = 0; key < count; key++) hashes[key] = tableHash(hashes[key]!, view, offsets[key]!);
 }
 
 /** A stable counting sort: group `g` gets the positions `order[bounds[g]]` up to `order[bounds[g + 1]]`. */
 export function groupByNumber(groups: Int32Array, count: number, order: Int32Array, bounds: Int32Array): void {
-  bounds.fill(0);
-  for (let i = 0; i < count; i++) bounds[groups[i]!]!++;
+  countGroups(groups, count, bounds.fill(0));
   for (let group = 1; group < bounds.length; group++) bounds[group]! += bounds[group - 1]!;
-  for (let i = count - 1; i >= 0; i--) order[--bounds[groups[i]!]!] = i;
+  fillGroups(groups, count, order, bounds);
+}
+
+function countGroups(groups: Int32Array, count: number, sizes: Int32Array): void {
+  for (let i = 0; i < count; i++) sizes[groups[i]!]!++;
+}
+
+function fillGroups(groups: Int32Array, count: number, order: Int32Array, ends: Int32Array): void {
+  for (let i = count - 1; i >= 0; i--) order[--ends[groups[i]!]!] = i;
 }

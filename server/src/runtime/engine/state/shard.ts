@@ -1,3 +1,4 @@
+import type { KeyTable } from '../../../spark/key-table';
 import type { StateMetrics, StateSettings } from '../contract';
 import { highWord, lowWord } from '../event-time';
 import type { Lookup } from '../keys/lookup';
@@ -9,7 +10,7 @@ import type { StateHandle } from './store';
 const GROUP = 256;
 const groupHashes = new Int32Array(GROUP);
 const newIds = new Int32Array(GROUP);
-const newKeys = new Int32Array(GROUP);
+const newNumbers = new Int32Array(GROUP);
 
 /** The part of a dedup that runs where the keys are, for both paths. This one forgets them after the batch. */
 export class Shard {
@@ -19,35 +20,20 @@ export class Shard {
 
   /** The multi-get. New keys go in as it proceeds, so that it also finds the duplicates within the chunk. */
   answer(lookup: Lookup, shard: number): void {
-    const end = lookup.bounds[shard + 1]!;
-    for (let from = lookup.bounds[shard]!; from < end; from += GROUP) {
-      this.answerGroup(lookup, from, Math.min(GROUP, end - from));
-    }
-    if (lookup.expiries) this.tellExpiries(lookup, lookup.order.subarray(lookup.bounds[shard], end));
-  }
-
-  /** `keys` has the number in the lookup of each new id. */
-  protected added(_ids: Int32Array, _keys: Int32Array, _lookup: Lookup): void {}
-
-  private answerGroup(lookup: Lookup, from: number, count: number): void {
-    const { order, isNew } = lookup;
-    const { view, offsets, hashes } = lookup.keys;
+    const { order, bounds, isNew, times, keys } = lookup;
     const { table } = this.keys;
-    for (let i = 0; i < count; i++) groupHashes[i] = hashes[order[from + i]!]!;
-    table.prefetch(groupHashes, count);
-    const sizeBefore = table.size;
-    for (let i = 0; i < count; i++) {
-      const key = order[from + i]!;
-      const start = offsets[key]!;
-      const added = table.size - sizeBefore;
-      newIds[added] = table.add(view, start, offsets[key + 1]! - start, groupHashes[i]);
-      newKeys[added] = key;
-      isNew[key] = table.size - sizeBefore - added;
+    const numbers = order.subarray(bounds[shard], bounds[shard + 1]);
+    for (let from = 0; from < numbers.length; from += GROUP) {
+      const group = numbers.subarray(from, from + GROUP);
+      const added = addKeys(table, group, keys.view, keys.offsets, keys.hashes, isNew);
+      this.duplicates += group.length - added;
+      this.added(newIds.subarray(0, added), newNumbers, times);
     }
-    const added = table.size - sizeBefore;
-    this.duplicates += count - added;
-    this.added(newIds.subarray(0, added), newKeys, lookup);
+    if (lookup.expiries) this.tellExpiries(lookup, numbers);
   }
+
+  /** `numbers` has the number in the lookup of each new id's key. */
+  protected added(_ids: Int32Array, _numbers: Int32Array, _times: Int32Array): void {}
 
   private tellExpiries({ keys, expiries }: Lookup, numbers: Int32Array): void {
     const { view, offsets, hashes } = keys;
@@ -56,6 +42,29 @@ export class Shard {
       expiries![key] = this.keys.expiryMs(id);
     }
   }
+}
+
+/** Returns how many were new, and leaves those in `newIds` and `newNumbers`. */
+function addKeys(
+  table: KeyTable,
+  numbers: Int32Array,
+  view: DataView,
+  offsets: Int32Array,
+  hashes: Int32Array,
+  isNew: Uint8Array,
+): number {
+  for (let i = 0; i < numbers.length; i++) groupHashes[i] = hashes[numbers[i]!]!;
+  table.prefetch(groupHashes, numbers.length);
+  const sizeBefore = table.size;
+  for (let i = 0; i < numbers.length; i++) {
+    const key = numbers[i]!;
+    const start = offsets[key]!;
+    const added = table.size - sizeBefore;
+    newIds[added] = table.add(view, start, offsets[key + 1]! - start, groupHashes[i]);
+    newNumbers[added] = key;
+    isNew[key] = table.size - sizeBefore - added;
+  }
+  return table.size - sizeBefore;
 }
 
 /** A shard that is a partition of a streaming dedup's state. */
@@ -86,7 +95,7 @@ export class StoredShard extends Shard {
     return await this.handle.commit({ ...changes, numDroppedDuplicateRows: this.duplicates });
   }
 
-  protected override added(ids: Int32Array, numbers: Int32Array, { times }: Lookup): void {
+  protected override added(ids: Int32Array, numbers: Int32Array, times: Int32Array): void {
     const { keys, delayLow, delayHigh } = this;
     for (let i = 0; keys.values && i < ids.length; i++) {
       const at = numbers[i]! * 2;
@@ -101,8 +110,6 @@ export class StoredShard extends Shard {
 
   private evict(ids: Int32Array): void {
     const { table } = this.keys;
-    for (let i = 0; i < ids.length; i++) groupHashes[i] = table.keyHash(ids[i]!);
-    table.prefetch(groupHashes, ids.length);
     this.records.delete(table, ids);
     for (let i = 0; i < ids.length; i++) table.remove(ids[i]!);
   }
