@@ -119,7 +119,8 @@ export class Workspace {
 
   private async analyzeSource({ uri, name, text }: OpenFile): Promise<Analysis> {
     const job = await readSourceJob(name, text, (path) => this.readText(path));
-    this.index.set(name, job);
+    // An untitled copy of a job is no second job.
+    if (name !== uri) this.index.set(name, job);
     if (!job) return NOTHING;
     this.scan ??= this.index.scan(this.folders).then(() => this.invalidateAll());
 

@@ -75,13 +75,14 @@ function lowerStep(node: Logical, children: readonly Lowered[], operatorId: numb
     }
     case 'explode': {
       const { outer, withPosition } = step;
+      const kept = output.slice(0, -step.generated.length).map(({ id }) => positionOf(id, input));
       const collection = positional(step.collection, input);
       const args = `${withPosition ? 'posexplode' : 'explode'}(${printExpression(step.collection, input)}), ${outer}, ${printColumns(step.generated)}`;
       return makeOperator('Generate', node, children, {
         args,
         output,
         evaluates: [collection],
-        step: { kind: 'explode', collection, outer, withPosition },
+        step: { kind: 'explode', collection, outer, withPosition, kept },
       });
     }
     case 'watermark': {

@@ -1,6 +1,7 @@
 import type { Span } from '../base/span';
 import { type Bound, flattenBound, replaceInputs } from '../expressions/bound';
 import { foreign } from '../expressions/calls';
+import { findFunction } from '../expressions/functions';
 import { missingKernel } from '../expressions/vector';
 import type { FunctionUse, PlanNode } from '../spark/plan';
 import { containsType, UNKNOWN } from '../spark/types';
@@ -90,6 +91,8 @@ export function keyColumns(
 
 function functionUse(part: Bound): FunctionUse[] {
   if (!('args' in part) || part.name === 'unknown') return [];
+  // Field access and the like are calls to Streamlens, but no functions to Spark.
+  if (findFunction(part.name)?.definition.internal) return [];
   const udf = part.kind === 'foreign' ? part.udf : undefined;
   return [
     { name: part.name, udf, argumentTypes: part.args.map(({ type }) => type), resultType: part.type, span: part.span },

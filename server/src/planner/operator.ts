@@ -50,9 +50,11 @@ export interface ScanStep {
   readonly pushedFilters: readonly Bound[];
 }
 
-/** The child's columns, then the position if asked for, then the element, or a map's key and value. */
+/** The kept columns, then the position if asked for, then the element, or a map's key and value. */
 export interface ExplodeStep {
   readonly kind: 'explode';
+  /** The child's columns that it passes on. */
+  readonly kept: readonly number[];
   readonly collection: Bound;
   readonly outer: boolean;
   readonly withPosition: boolean;

@@ -1,7 +1,6 @@
 import { limits } from '../base/limits';
 import { type Bound, flattenBound, replaceInputs } from '../expressions/bound';
 import type { JoinType, Relation } from '../spark/job';
-import { INTEGER } from '../spark/types';
 import {
   allOf,
   conjuncts,
@@ -46,7 +45,7 @@ export function pushFilters(node: Logical, pending: readonly Pending[] = []): Lo
     case 'python':
       return pushThrough(node, pending, avoiding(step.calls.map((call) => call.attribute)));
     case 'explode':
-      return pushThrough(node, [...pending, ...nonEmpty(step, node.calls[0])], avoiding(step.generated));
+      return pushThrough(node, pending, avoiding(step.generated));
     case 'dedup': {
       // In a batch it is a grouping, which a condition on its keys may pass.
       const others = node.output.filter(({ id }) => !referencesOf(step.keys).includes(id));
@@ -107,18 +106,6 @@ function withNotNull(pending: readonly Pending[]): Pending[] {
       .map((input) => ({ condition: predicate('isnotnull', input), call, inferred: true })),
   );
   return [...inferred, ...pending];
-}
-
-/** Spark skips the rows whose collection would explode to nothing, when that is a plain column. */
-function nonEmpty({ collection, outer }: StepOf<'explode'>, call: Relation): Pending[] {
-  if (outer || collection.kind !== 'input' || collection.type.kind === 'unknown') return [];
-  const size: Bound = { kind: 'call', name: 'size', args: [collection], type: INTEGER, nullable: true };
-  const zero: Bound = { kind: 'literal', value: 0, type: INTEGER, nullable: false };
-  return [predicate('>', size, zero), predicate('isnotnull', collection)].map((condition) => ({
-    condition,
-    call,
-    inferred: true,
-  }));
 }
 
 function byPosition(pending: readonly Pending[], union: Logical, side: Logical): Pending[] {

@@ -1,5 +1,5 @@
 import { defaultName } from '../expressions/bind';
-import { type Bound, flattenBound } from '../expressions/bound';
+import { type Bound, boundArguments, flattenBound, literalOf } from '../expressions/bound';
 import type { Expression } from '../spark/expression';
 import { type DataType, type Field, fieldOf, INTEGER, UNKNOWN } from '../spark/types';
 import type { CallContext } from './call-context';
@@ -63,19 +63,25 @@ export function namedColumn(
     return { attribute: { ...field, ...inputOf(value), id: value.index, name }, value };
   }
   // A watermark follows its column through a new name and into a window, but through no other expression.
-  const origin = inputOf(isWindow(value) ? value.args[0] : value);
+  const origin = inputOf(isWindow(value) ? timeOf(value) : value);
   const inherits = origin && (!isWindow(value) || watermarkDelay(origin) !== undefined);
   return { attribute: context.job.newAttribute({ ...field, metadata: inherits ? origin.metadata : undefined }), value };
 }
 
 /** Spark drops the rows whose time is null before it puts them in windows. */
 export function withEventTimes(context: CallContext, input: Logical, values: readonly Bound[]): Logical {
-  const time = values.flatMap(flattenBound).find(isWindow)?.args[0];
+  const window = values.flatMap(flattenBound).find(isWindow);
+  const time = window && timeOf(window);
   return time ? logical(context.call, { kind: 'filter', condition: predicate('isnotnull', time) }, [input]) : input;
 }
 
 export function isWindow(value: Bound): value is Bound & { kind: 'call' | 'foreign' } {
   return 'name' in value && WINDOWS.has(value.name);
+}
+
+/** A window that can be run is bound as its two edges, each a function of the time. */
+function timeOf({ kind, args: [first] }: Bound & { kind: 'call' | 'foreign' }): Bound | undefined {
+  return kind === 'call' && first ? boundArguments(first)[0] : first;
 }
 
 function explode(
@@ -96,7 +102,16 @@ function explode(
   const generated = fields.map((field, i) =>
     context.job.newAttribute({ ...field, name: names?.[i] ?? field.name, nullable: field.nullable || outer }),
   );
-  return logical(context.call, { kind: 'explode', collection, outer, withPosition, generated }, [frame.node]);
+  const input = outer ? frame.node : withoutEmpty(context, frame.node, collection);
+  return logical(context.call, { kind: 'explode', collection, outer, withPosition, generated }, [input]);
+}
+
+/** Spark filters out the rows that would explode to nothing, where the collection is a plain column. */
+function withoutEmpty(context: CallContext, input: Logical, collection: Bound): Logical {
+  if (collection.kind !== 'input' || !['array', 'map'].includes(collection.type.kind)) return input;
+  const filled = context.apply('>', context.apply('size', collection), literalOf(INTEGER, 0));
+  const condition = predicate('and', filled, predicate('isnotnull', collection));
+  return logical(context.call, { kind: 'filter', condition }, [input]);
 }
 
 function memberFields(type: DataType, namesGiven: number): Field[] {
