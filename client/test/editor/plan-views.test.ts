@@ -87,7 +87,7 @@ kept.writeStream.option("checkpointLocation", "state").start("out")
 `,
   });
   const text = await editor.open('graph_job.py');
-  await text.locator('.codelens-decoration a', { hasText: /graph/i }).click();
+  await text.locator('.codelens-decoration a', { hasText: 'Photon, predicted' }).click();
   await (await editor.webview('graph')).getByRole('treeitem', { name: 'StreamingDeduplicate, vectorized' }).waitFor();
 });
 

@@ -71,9 +71,11 @@ function compare(before: Located, after: Located): Comparison {
 function viewOf(node: PlanNode, { section, file }: Located): OperatorView {
   const verdict = section.verdicts.get(node)!;
   const { path, basis, reason, assumption, advice, converts, conversionAbove, inheritors, cause } = verdict;
-  const args = withoutIds(node.args.slice(0, 2 * MAX_ARGS));
+  const title = nodeTitle(node);
+  const qualifier = title.slice(node.name.length + 1);
+  const args = withoutIds(node.args.slice(node.args.startsWith(qualifier) ? qualifier.length : 0, 2 * MAX_ARGS));
   return {
-    title: nodeTitle(node),
+    title,
     args: args.length > MAX_ARGS ? `${args.slice(0, MAX_ARGS)}…` : args,
     path,
     basis,

@@ -1,3 +1,4 @@
+import { countOf } from '../base/wording';
 import { nodeTitle, type PlanNode } from '../spark/plan';
 import type { Verdict, Verdicts } from './verdict';
 
@@ -47,8 +48,4 @@ export function causeName(node: PlanNode, verdict: Verdict): string {
 export function describeFallback(name: string, verdict: Verdict, { engine }: Verdicts): string {
   const inheritors = verdict.inheritors?.length ?? 0;
   return inheritors > 0 ? `${name} takes ${inheritors + 1} operators off ${engine}` : `${name} runs on rows`;
-}
-
-function countOf(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,6 +1,6 @@
 import { html, nothing, render, type TemplateResult } from 'lit';
+import { countOf } from '../../../../server/src/base/wording';
 import type { ComparedRow } from '../../../../server/src/protocol/plans';
-import { countOf } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
 import { connect } from '../shared/host';
 import { operatorDetails, PATH_ICONS, pathLabel } from '../shared/operator';

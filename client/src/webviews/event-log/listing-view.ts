@@ -1,8 +1,9 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { countOf } from '../../../../server/src/base/wording';
 import type { EventLogListing, ListedExecution } from '../../../../server/src/protocol/plans';
 import { PageElement } from '../shared/element';
-import { countOf, formatDuration, formatTime } from '../shared/format';
+import { formatDuration, formatTime } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
 import type { Host } from '../shared/host';
 import { button, icon, notice, placeholder } from '../shared/parts';

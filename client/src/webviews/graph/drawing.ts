@@ -22,8 +22,8 @@ const CONVERSIONS = { ColumnarToRow: 'to rows', RowToColumnar: 'to columns' };
 const LEFT = -NODE_WIDTH / 2;
 const TOP = -NODE_HEIGHT / 2;
 
-export function drawInFull(items: readonly Placed[], chosen?: Placed): SVGTemplateResult {
-  return svg`${drawEdges(items, 1.25)}${repeat(
+export function drawNodes(items: readonly Placed[], chosen?: Placed): SVGTemplateResult {
+  return svg`${repeat(
     items,
     (item) => item.index,
     (item) => drawNode(item, item === chosen),
@@ -45,7 +45,7 @@ export function drawFromAfar(items: readonly Placed[], scale: number): SVGTempla
     .filter(({ node }) => node.fallback)
     .map(({ x, y }) => `M${x} ${y}h0`)
     .join('');
-  return svg`${drawEdges(items, 1 / scale)}${blocks}
+  return svg`${blocks}
     <path d=${causes} stroke=${COLOURS.row} stroke-width=${14 / scale} stroke-linecap="round" />
     <path d=${causes} stroke=${PAPER} stroke-width=${6 / scale} stroke-linecap="round" />`;
 }
@@ -55,7 +55,7 @@ function heightOf(node: GraphNode): number {
 }
 
 /** Rows flow upwards, from a node to its parent. A subquery or a cached plan hangs by a dashed line. */
-function drawEdges(items: readonly Placed[], width: number): SVGTemplateResult {
+export function drawEdges(items: readonly Placed[], width = 1.25): SVGTemplateResult {
   const lines = { flow: '', apart: '', heads: '' };
   for (const { node, parent, apart, x, y } of items) {
     if (!parent) continue;

@@ -1,5 +1,5 @@
 import { html, render } from 'lit';
-import { drawInFull } from './drawing';
+import { drawEdges, drawNodes } from './drawing';
 import type { Layout } from './layout';
 
 /** The whole graph as a file that stands alone, in the colours of the current theme. */
@@ -10,7 +10,7 @@ export function exportSvg({ placed, bounds }: Layout, title: string): string {
   const holder = document.createElement('div');
   render(
     html`<svg viewBox="${left} ${top} ${width} ${height}" width=${width} height=${height} font-family=${theme.fontFamily} aria-label=${title}>
-      <rect x=${left} y=${top} width=${width} height=${height} fill="var(--vscode-editor-background)" />${drawInFull(placed)}
+      <rect x=${left} y=${top} width=${width} height=${height} fill="var(--vscode-editor-background)" />${drawEdges(placed)}${drawNodes(placed)}
     </svg>`,
     holder,
   );

@@ -1,10 +1,10 @@
-import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, svg, type TemplateResult } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
 import { PageElement } from '../shared/element';
 import type { Host } from '../shared/host';
 import { operatorDetails } from '../shared/operator';
 import { icon, iconButton, link, notice } from '../shared/parts';
-import { drawFromAfar, drawInFull } from './drawing';
+import { drawEdges, drawFromAfar, drawNodes } from './drawing';
 import { exportSvg } from './export-svg';
 import {
   isWrapper,
@@ -48,13 +48,12 @@ export class GraphView extends PageElement {
 
   protected override firstUpdated(): void {
     this.viewport = new Viewport(this.canvas, () => this.requestUpdate());
-    // The page may be laid out before its tab has a size.
-    const firstSize = new ResizeObserver(() => {
-      if (this.canvas.clientHeight === 0) return;
-      firstSize.disconnect();
-      this.frame();
-    });
-    firstSize.observe(this.canvas);
+    // A tab settles on its size in several steps. The view follows them until the user takes over.
+    const resizes = new ResizeObserver(() => this.canvas.clientHeight > 0 && this.frame());
+    resizes.observe(this.canvas);
+    for (const input of ['pointerdown', 'keydown', 'wheel']) {
+      this.addEventListener(input, () => resizes.disconnect(), { capture: true, passive: true });
+    }
     this.canvas.focus();
   }
 
@@ -64,9 +63,6 @@ export class GraphView extends PageElement {
 
   protected override render(): TemplateResult {
     const { chosen, viewport, graph } = this;
-    const { box, transform } = viewport ?? {};
-    const inView = box ? this.layout.placed.filter((item) => item === chosen || touches(item, box)) : [];
-    const scale = transform?.k ?? 1;
     const showText = link(`Line ${chosen.node.place.range.start.line + 1}`, () => this.reveal(true));
     return html`
       <header class="toolbar"><p class="summary">${graph.summary}</p>${this.tools()}</header>
@@ -74,11 +70,21 @@ export class GraphView extends PageElement {
       <svg class="canvas" role="tree" tabindex="0" aria-activedescendant="node-${chosen.index}"
         aria-label="${graph.title}. Arrows move, Enter shows the text, N goes to the next cause, plus and minus zoom, 0 fits."
         @keydown=${(event: KeyboardEvent) => this.onKey(event)} @click=${(event: MouseEvent) => this.onClick(event)}>
-        <g transform=${transform?.toString() ?? nothing}>
-          ${scale < AFAR ? drawFromAfar(inView, scale) : nothing}${drawInFull(scale < AFAR ? [chosen] : inView, chosen)}
-        </g>
+        ${viewport ? this.drawView(viewport) : nothing}
       </svg>
       <footer aria-live="polite" tabindex="0" aria-label="The chosen operator">${operatorDetails(chosen.node, showText)}</footer>`;
+  }
+
+  /** Only what is in view is drawn, so the size of the plan does not matter. */
+  private drawView({ box, transform }: Viewport): TemplateResult {
+    const { chosen, layout } = this;
+    const edges = layout.placed.filter((item) => touches(box, item, item.parent));
+    const nodes = layout.placed.filter((item) => item === chosen || touches(box, item));
+    const afar = transform.k < AFAR;
+    return svg`<g transform=${transform.toString()}>
+      ${drawEdges(edges, Math.max(1.25, 1 / transform.k))}
+      ${afar ? drawFromAfar(nodes, transform.k) : nothing}${drawNodes(afar ? [chosen] : nodes, chosen)}
+    </g>`;
   }
 
   private tools(): TemplateResult {

@@ -78,9 +78,8 @@ export function layOut(nodes: readonly GraphNode[], showsWrappers: boolean): Lay
   };
 }
 
-/** Whether any of the node, or of the edge to its parent, is inside the box. */
-export function touches(item: Placed, box: Box): boolean {
-  const { x, y } = item.parent ?? item;
+/** Whether any of the stretch from one node to another is inside the box: an edge, or with one node, the node. */
+export function touches(box: Box, item: Placed, { x, y }: Placed = item): boolean {
   return (
     Math.max(x, item.x) + NODE_WIDTH / 2 > box.left &&
     Math.min(x, item.x) - NODE_WIDTH / 2 < box.right &&

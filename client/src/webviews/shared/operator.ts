@@ -23,7 +23,7 @@ export function operatorDetails(operator: OperatorView, actions: TemplateResult)
     <header>
       <h2>${title}</h2>
       <span class="path-tag ${path}">${icon(PATH_ICONS[path])} ${pathLabel(operator)}</span>
-      <span class="muted grow">${basis}</span>
+      <span class="muted basis">${basis}</span>
       ${actions}
     </header>
     <p>${fallback ? html`<b>${fallback}.</b> ` : nothing}${reason} <span class="muted">${assumption}</span></p>
