@@ -16,6 +16,7 @@ const serverEntries = {
   cli: 'server/src/cli/main.ts',
   lsp: 'server/src/lsp/main.ts',
   worker: 'server/src/worker/main.ts',
+  'scan-thread': 'server/src/inspect/scan-thread.ts',
   thread: 'server/src/runtime/engine/thread.ts',
 };
 

@@ -9,7 +9,7 @@ export class DamagedFile extends UserError {
     readonly file: string,
     readonly kind: DamageKind,
     /** Follows the file's name: `is missing`. */
-    reason: string,
+    readonly reason: string,
   ) {
     super(`${file} ${reason}`);
   }

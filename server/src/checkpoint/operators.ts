@@ -116,8 +116,10 @@ function familyStores(source: OperatorSource, id: number, metadata: OperatorMeta
   const history = (metadata.stores[0]?.stateSchemaFilePaths ?? []).map((path) =>
     readSchemas(source.folder, `state/${id}/_stateSchema/default/${path.split(/[/\\]/).at(-1)}`),
   );
-  const names = metadata.variables?.map((variable) => variable.stateName).filter(isShown) ?? JOIN_STORES;
-  return names.sort().map((name): Store => {
+  const names = metadata.variables?.map((variable) => variable.stateName).filter(isShown) ?? [...JOIN_STORES];
+  // Timers come last.
+  names.sort((a, b) => Number(a.startsWith('$')) - Number(b.startsWith('$')) || a.localeCompare(b, 'en'));
+  return names.map((name): Store => {
     const versions = history.flatMap((families) => families.filter((family) => family.name === name));
     const schema = versions.at(-1);
     if (!schema) throw corrupt(`state/${id}/_stateSchema`, `it has no schema for ${name}`);

@@ -1,3 +1,4 @@
+import { withRoom } from '../base/typed-arrays';
 import { ByteBuffer, viewOf } from '../columnar/bytes';
 
 export const PUT = 0;
@@ -14,6 +15,13 @@ export const RUN_BYTES = 1 << 18;
 
 const FIELDS = 5;
 
+/** A run as data, to be posted to another thread. */
+export interface PlainRecords {
+  readonly bytes: Uint8Array;
+  readonly places: Int32Array;
+  readonly count: number;
+}
+
 /** A run of records, as places in one buffer, so that there is no object for each. */
 export class Records {
   readonly view: DataView;
@@ -25,16 +33,16 @@ export class Records {
     capacity = 1024,
   ) {
     this.view = viewOf(bytes);
-    this.places = new Int32Array(Math.max(capacity, 1) * FIELDS);
+    this.places = new Int32Array(capacity * FIELDS);
+  }
+
+  static fromPlain({ bytes, places, count }: PlainRecords): Records {
+    return Object.assign(new Records(bytes, 0), { places, count });
   }
 
   add(kind: RecordKind, keyStart: number, keyEnd: number, valueStart: number, valueEnd: number): void {
     const at = this.count++ * FIELDS;
-    if (at === this.places.length) {
-      const larger = new Int32Array(at * 4);
-      larger.set(this.places);
-      this.places = larger;
-    }
+    if (at === this.places.length) this.places = withRoom(this.places, at + FIELDS);
     const { places } = this;
     places[at] = kind;
     places[at + 1] = keyStart;
@@ -58,12 +66,8 @@ export class Records {
     this.add(from.kind(i), from.keyStart(i), from.keyEnd(i), from.valueStart(i), from.valueEnd(i));
   }
 
-  /** The same records, in a buffer that holds a copy of their bytes at the same places. */
-  movedTo(bytes: Uint8Array): Records {
-    const moved = new Records(bytes, 1);
-    moved.places = this.places;
-    moved.count = this.count;
-    return moved;
+  toPlain(): PlainRecords {
+    return { bytes: this.bytes, places: this.places, count: this.count };
   }
 
   kind(i: number): RecordKind {
@@ -142,27 +146,9 @@ export class RecordsBuilder {
 
   /** Hands over the entries so far, and starts again. */
   take(): Records {
-    const records = this.records.movedTo(this.data.contents());
+    const records = Records.fromPlain({ ...this.records.toPlain(), bytes: this.data.contents() });
     this.data = new ByteBuffer(Math.min(this.data.length, RUN_BYTES) + 1024);
     this.records = new Records(this.data.bytes, records.count + 16);
     return records;
   }
-}
-
-export function compareBytes(
-  a: DataView,
-  aStart: number,
-  aEnd: number,
-  b: DataView,
-  bStart: number,
-  bEnd: number,
-): number {
-  const size = Math.min(aEnd - aStart, bEnd - bStart);
-  let at = 0;
-  while (at + 4 <= size && a.getInt32(aStart + at, true) === b.getInt32(bStart + at, true)) at += 4;
-  for (; at < size; at++) {
-    const difference = a.getUint8(aStart + at) - b.getUint8(bStart + at);
-    if (difference !== 0) return difference;
-  }
-  return aEnd - aStart - (bEnd - bStart);
 }

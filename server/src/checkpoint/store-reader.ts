@@ -32,10 +32,10 @@ export class StoreReader {
   }
 
   /** What a batch wrote, in order. `undefined` if it left only a snapshot. Damage throws. */
-  changes(partition: number, batch: number, key?: Uint8Array): Iterable<Records> | undefined {
+  changes(partition: number, batch: number, key?: Uint8Array): Generator<Records, void> | undefined {
     const { log } = this.files(partition).of(this.version(partition, batch));
     const prefix = key ?? this.familyPrefix(partition, batch);
-    if (prefix === null) return [];
+    if (prefix === null) return mapRuns([], undefined);
     return log === undefined ? undefined : mapRuns(readRecords(this.checkpoint.folder, log), prefix);
   }
 
@@ -86,6 +86,6 @@ export class StoreReader {
   }
 }
 
-function* mapRuns(runs: Iterable<Records>, prefix: Uint8Array | undefined): Generator<Records> {
+function* mapRuns(runs: Iterable<Records>, prefix: Uint8Array | undefined): Generator<Records, void> {
   for (const run of runs) yield withPrefix(run, prefix);
 }

@@ -1,5 +1,6 @@
 import { withRoom } from '../base/typed-arrays';
-import { compareBytes, type Records, RecordsBuilder } from '../checkpoint/records';
+import { sameBytes } from '../checkpoint/compare-bytes';
+import { type Records, RecordsBuilder } from '../checkpoint/records';
 import type { StoreReader } from '../checkpoint/store-reader';
 import { KeyTable } from '../spark/key-table';
 import type { Entries } from './table';
@@ -64,5 +65,5 @@ class EntryIndex {
 }
 
 function sameValue(a: Records, i: number, b: Records, j: number): boolean {
-  return compareBytes(a.view, a.valueStart(i), a.valueEnd(i), b.view, b.valueStart(j), b.valueEnd(j)) === 0;
+  return sameBytes(a.view, a.valueStart(i), a.valueEnd(i), b.view, b.valueStart(j), b.valueEnd(j));
 }

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors';
 import { toUtf8, wellFormedUtf8 } from '../base/utf8';
 import { ByteBuffer } from '../columnar/bytes';
-import { type Batch, type Column, selectedCount } from '../columnar/column';
+import { type Batch, selectedCount } from '../columnar/column';
 import { gather } from '../columnar/gather';
 import { columnOf } from '../columnar/rows';
 import type { ExportFormat } from '../protocol/state';
@@ -74,18 +74,28 @@ function* lines(rows: Rows, partsOf: (batch: Batch, out: ByteBuffer) => Part[]):
 
 async function loadArrowEncoder(): Promise<Encoder> {
   const { toArrowStream } = await import('../columnar/arrow');
-  return (selection, rows) => {
+  return function* (selection, rows) {
     const { operator, store } = selection.table.reader;
     const origin = [columnOf(INTEGER, [operator.id]), columnOf(STRING, [toUtf8(store.name)])];
     const columns = nestedColumns(selection);
-    function* batches(): Generator<Batch> {
-      for (const batch of rows) {
-        if (!batch) continue;
-        const repeated = origin.map((column): Column => gather(column, new Int32Array(batch.length)));
-        yield { ...batch, columns: [...repeated, ...columns.map(({ position }) => batch.columns[position]!)] };
-      }
-    }
     const fields = [fieldOf('operator', INTEGER), fieldOf('store', STRING), ...columns.map(({ field }) => field)];
-    return toArrowStream(fields, batches());
+
+    // The stream is fed one batch for each piece that is taken from it, so that pauses get through.
+    const ready: Batch[] = [];
+    const stream = toArrowStream(fields, drain(ready));
+    for (const batch of rows) {
+      if (!batch) {
+        yield new Uint8Array(0);
+        continue;
+      }
+      const repeated = origin.map((column) => gather(column, new Int32Array(batch.length)));
+      ready.push({ ...batch, columns: [...repeated, ...columns.map(({ position }) => batch.columns[position]!)] });
+      yield stream.next().value;
+    }
+    yield* stream;
   };
+}
+
+function* drain<Item>(items: Item[]): Generator<Item> {
+  while (items.length > 0) yield items.pop()!;
 }

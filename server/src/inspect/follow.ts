@@ -31,7 +31,7 @@ export function* follow(reader: StoreReader, partition: number, follower: Follow
   function* applyLog(batch: number): Task<boolean> {
     try {
       const changes = reader.changes(partition, batch, key);
-      for (const records of changes ?? []) yield follower.apply(records);
+      if (changes) yield* forEach(changes, (records) => follower.apply(records));
       return changes !== undefined;
     } catch (error) {
       if (!(error instanceof DamagedFile)) throw error;

@@ -39,7 +39,8 @@ export function* fileBytes(reader: StoreReader): Task<Figures> {
   for (let partition = 0; partition < reader.operator.partitions; partition++) {
     const sizes = new Map<number, number>();
     for (const batch of reader.batches(partition)) {
-      yield surviving(reader.onDamage, () => {
+      yield;
+      surviving(reader.onDamage, () => {
         let size = 0;
         for (const { snapshot, log } of chainOf(reader.files(partition), reader.version(partition, batch))) {
           const earlier = snapshot ? 0 : sizes.get(batch - 1);

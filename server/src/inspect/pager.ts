@@ -2,7 +2,7 @@ import { limits } from '../base/limits';
 import { type Batch, selectedCount } from '../columnar/column';
 import { compact, rowRange } from '../columnar/gather';
 import type { Rows, Selection } from './select';
-import type { Task } from './task';
+import { forEach, type Task } from './task';
 
 /** A sort finds this many rows at first, and four times more whenever a page lies beyond them. */
 const FIRST_SORTED_ROWS = 2000;
@@ -25,7 +25,9 @@ export class Pager {
     for (let partition = 0; partition < this.counts.length; partition++) {
       if (this.counts[partition] !== undefined) continue;
       let count = 0;
-      for (const batch of this.selection.partitionRows(partition)) yield (count += batch ? selectedCount(batch) : 0);
+      yield* forEach(this.selection.partitionRows(partition), (batch) => {
+        count += batch ? selectedCount(batch) : 0;
+      });
       this.counts[partition] = count;
     }
     return this.total!;
@@ -58,22 +60,33 @@ export class Pager {
   }
 
   private hold(part: number, read: () => Rows): HeldRows {
-    if (this.held?.part !== part || this.held.rows.failed) this.held = { part, rows: new HeldRows(read()) };
+    if (this.held?.part !== part || this.held.rows.failure) this.held = { part, rows: new HeldRows(read()) };
     return this.held.rows;
   }
 }
 
+/** The rows that a source has given so far. Several requests may wait for more at once. */
 class HeldRows {
   count = 0;
   ended = false;
   /** A generator that threw looks ended afterwards, and must not pass for that. */
-  failed = false;
+  failure: Error | undefined;
+  private waiting = 0;
   private readonly batches: { readonly first: number; readonly batch: Batch }[] = [];
 
   constructor(private readonly source: Rows) {}
 
   *slice(start: number, end: number): Task<Batch[]> {
-    while (this.count < end && !this.ended) yield this.pull();
+    this.waiting++;
+    try {
+      for (; this.count < end && !this.ended; yield) this.pull();
+    } finally {
+      // A sort gives nothing until it is done. If nobody waits for it any more, its thread can go.
+      if (--this.waiting === 0 && this.count === 0 && !this.ended) {
+        this.failure ??= new Error('The rows are no longer wanted.');
+        this.source.return();
+      }
+    }
     return this.batches
       .filter(({ first, batch }) => first < end && first + batch.length > start)
       .map(({ first, batch }) => ({
@@ -83,14 +96,15 @@ class HeldRows {
   }
 
   private pull(): void {
-    if (this.failed) throw new Error('Reading the rows failed. Try again.');
-    this.failed = true;
-    const { done, value } = this.source.next();
-    this.failed = false;
-    this.ended = done === true;
-    if (!value) return;
-    const batch = compact(value);
-    this.batches.push({ first: this.count, batch });
-    this.count += batch.length;
+    if (this.failure) throw this.failure;
+    try {
+      const { done = false, value } = this.source.next();
+      this.ended = done;
+      if (!value) return;
+      this.batches.push({ first: this.count, batch: compact(value) });
+      this.count += selectedCount(value);
+    } catch (error) {
+      throw (this.failure = error as Error);
+    }
   }
 }

@@ -5,9 +5,12 @@ import { type Batch, selectedCount } from '../columnar/column';
 import { rowRange } from '../columnar/gather';
 import { difference } from './difference';
 import { history, type KeyChoice } from './history';
+import { ReadAhead } from './read-ahead';
 import { compileOrder, type Order, sortRows } from './sort';
 import { compileFilter, type Filter } from './sql';
 import { AT, type Entries, type StateTable } from './table';
+
+const FEW_ROWS = 100_000;
 
 export interface Query {
   readonly batch: number;
@@ -53,15 +56,16 @@ export class Selection {
   }
 
   *rows(limit = Number.POSITIVE_INFINITY): Rows {
-    const all = this.unsortedRows();
-    yield* this.order ? sortRows(all, this.table.fields, this.order, limit) : firstRows(all, limit);
+    const { order, filter, table } = this;
+    const all = this.unsortedRows(limit > FEW_ROWS || order !== undefined || filter !== undefined);
+    yield* order ? sortRows(all, table.fields, order, limit) : firstRows(all, limit);
   }
 
   /** In an order that is the same at every pass. */
-  *partitionRows(partition: number): Rows {
+  *partitionRows(partition: number, ahead?: ReadAhead): Rows {
     const { table, filter, query } = this;
     try {
-      for (const entries of this.entries(partition)) {
+      for (const entries of this.entries(partition, ahead)) {
         const batch = entries?.records.count ? table.decode(entries, this.withRawKey) : undefined;
         const kept = batch && filter && !query.history ? filter.apply(batch) : batch;
         yield kept && selectedCount(kept) > 0 ? kept : undefined;
@@ -72,20 +76,29 @@ export class Selection {
     }
   }
 
-  private *unsortedRows(): Rows {
-    for (let partition = 0; partition < this.partitions; partition++) yield* this.partitionRows(partition);
+  private *unsortedRows(readsFar: boolean): Rows {
+    const { reader } = this.table;
+    const { batch, since, history } = this.query;
+    const isScan = since === undefined && !history;
+    const ahead = readsFar && isScan && ReadAhead.pays(reader) ? new ReadAhead(reader, batch) : undefined;
+    try {
+      for (let partition = 0; partition < this.partitions; partition++) yield* this.partitionRows(partition, ahead);
+    } finally {
+      ahead?.close();
+    }
   }
 
-  private *entries(partition: number): Generator<Entries | undefined> {
+  private *entries(partition: number, ahead: ReadAhead | undefined): Generator<Entries | undefined> {
     const { reader } = this.table;
     const { batch, since } = this.query;
     if (this.query.history) {
-      const events = history(reader, partition, this.matchingKeys(partition));
-      let step = events.next();
-      for (; !step.done; step = events.next()) yield;
-      yield* step.value.filter((event) => event.batch! <= batch && event.batch! > (since ?? -1));
+      const events = yield* history(reader, partition, this.matchingKeys(partition));
+      yield* events.filter((event) => event.batch! <= batch && event.batch! > (since ?? -1));
     } else if (since !== undefined) yield* difference(reader, partition, since, batch);
-    else for (const records of reader.entries(partition, batch)) yield { partition, records };
+    else {
+      const runs = ahead?.entries(partition) ?? reader.entries(partition, batch);
+      for (const records of runs) yield records && { partition, records };
+    }
   }
 
   private matchingKeys(partition: number): KeyChoice {

@@ -115,7 +115,10 @@ async function writeWhole(file: string, pieces: Pieces, signal?: AbortSignal): P
   const unfinished = `${file}.${process.pid}.part`;
   const handle = await open(unfinished, 'wx');
   function* write(): Task<void> {
-    for (const piece of pieces) yield writeFileSync(handle.fd, piece);
+    for (const piece of pieces) {
+      writeFileSync(handle.fd, piece);
+      yield;
+    }
   }
   try {
     await finish(write(), signal).finally(() => handle.close());

@@ -7,14 +7,15 @@ import { type Query, Selection } from '../../src/inspect/select';
 import { FIXTURES, folderWith } from '../helpers';
 
 // Each zip holds a `checkpoint` that Spark wrote, any file sink's `output`, and in `expected` the state that
-// Spark's own reader gives after each committed batch. A name is the provider, the subject and Spark's version.
+// Spark's own reader gives after each committed batch, which scripts/record_state.py records.
+// A name is the provider, the subject and Spark's version.
 
 const ARCHIVES = join(FIXTURES, 'checkpoints');
 
 export const CHECKPOINTS = readdirSync(ARCHIVES).map((name) => basename(name, '.zip'));
 
 export function filesOf(name: string) {
-  const entries = new AdmZip(join(ARCHIVES, `${name}.zip`)).getEntries();
+  const entries = new AdmZip(join(ARCHIVES, `${name}.zip`)).getEntries().filter((entry) => !entry.isDirectory);
   return Object.fromEntries(entries.map((entry) => [entry.entryName, entry.getData()]));
 }
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseSchema } from '../../src/spark/sql';
 import { expectedStates, linesOf, readState, unpackCheckpoint } from '../checkpoint/fixtures';
-import { checkpointWith } from '../checkpoint/writing';
+import { checkpointWith, type Write } from '../checkpoint/writing';
 import { folderWith, streamlens } from '../helpers';
 
 test('state prints every store of every operator, and changes nothing', () => {
@@ -96,4 +96,14 @@ test('without a schema, state is shown as bytes', async () => {
     rows: [{ key: { bytes: 'AAAAAAAAAAABAAAAAAAAAA==' } }],
     damage: [expect.stringContaining('Spark before 3.1 wrote none')],
   });
+});
+
+test('a store that is large enough for a second thread keeps its order, and reports its damage', () => {
+  const schema = { key: parseSchema('id int'), value: parseSchema('padding binary') };
+  const writes = Array.from({ length: 900 }, (_, id): Write => [id % 3, [id], [Buffer.alloc(12_000)]]);
+  const checkpoint = checkpointWith(schema, [writes], { partitions: 3 });
+  rmSync(join(checkpoint, 'state/0/1/1.delta'));
+  const { status, stdout, stderr } = streamlens(['state', checkpoint, '--format', 'csv', '--where', 'id % 100 = 0']);
+  expect(stdout.match(/^\d+/gm)).toEqual(['600', '300', '0', '800', '500', '200']);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('state/0/1/1.delta is missing')]);
 });

@@ -1,8 +1,9 @@
+import { copyBytes } from '../../base/typed-arrays';
 import { asBuffer } from '../../base/utf8';
-import { copyBytes, uninitializedBytes, viewOf } from '../../columnar/bytes';
+import { uninitializedBytes, viewOf } from '../../columnar/bytes';
 import { allocateValues, allValid, type Column, type StructColumn, setNull } from '../../columnar/column';
 import { columnOf } from '../../columnar/rows';
-import { type DataType, type Field, structOf } from '../../spark/types';
+import { type DataType, type Field, structOf, VOID } from '../../spark/types';
 import { decodeVariable, fixedWidth, MalformedRow, nullBitmapBytes, WORD } from '../../spark/unsafe-row';
 import type { Records } from '../records';
 import { shownType, shownValue } from './shown';
@@ -39,7 +40,8 @@ export function decodeRows(fields: readonly Field[], rows: Slices): StructColumn
     if (starts[i] !== NULL && ends[i]! - starts[i]! < fixedSize) throw new MalformedRow();
   }
   const columns = fields.map(({ type }, index) => {
-    const places = slotPlaces(rows, index, slots + index * WORD, type);
+    if (type.kind === 'void') return voidColumn(starts.length);
+    const places = slotPlaces(rows, index, slots + index * WORD);
     return fixedWidth(type) > 0 ? fixedColumn(type, rows, places) : variableColumn(type, pointedTo(rows, places));
   });
   const type = shownType(structOf(fields));
@@ -57,9 +59,8 @@ export function bytesColumn(type: DataType, { bytes: source, starts, ends }: Sli
 }
 
 /** Where each row has the slot of a field, or `NULL`. */
-function slotPlaces({ bytes, starts }: Slices, field: number, slot: number, type: DataType): Int32Array {
+function slotPlaces({ bytes, starts }: Slices, field: number, slot: number): Int32Array {
   const places = new Int32Array(starts.length);
-  if (type.kind === 'void') return places.fill(NULL);
   for (let i = 0; i < starts.length; i++) {
     const start = starts[i]!;
     places[i] = start === NULL || bytes[start + (field >> 3)]! & (1 << (field & 7)) ? NULL : start + slot;
@@ -67,15 +68,28 @@ function slotPlaces({ bytes, starts }: Slices, field: number, slot: number, type
   return places;
 }
 
-function fixedColumn(stored: DataType, rows: Slices, places: Int32Array): Column {
-  const type = shownType(stored);
+function voidColumn(length: number): Column {
+  return {
+    type: VOID,
+    length,
+    validity: allValid(length).fill(0),
+    layout: 'fixed',
+    values: allocateValues(VOID, length),
+  };
+}
+
+function fixedColumn(type: DataType, rows: Slices, places: Int32Array): Column {
   const { length } = places;
   const values = allocateValues(type, length);
-  const width = fixedWidth(stored);
-  const [from, to] = [viewOf(rows.bytes), new DataView(values.buffer)];
-  // A column holds a value in the same little-endian bytes as the start of its slot.
+  const width = fixedWidth(type);
+  const view = viewOf(rows.bytes);
+  // Floats and 64-bit values are copied as words. A narrower array keeps the low bytes of a word.
+  const target = width < 4 ? values : new Int32Array(values.buffer);
   for (let i = 0; i < length; i++) {
-    if (places[i] !== NULL) copyBytes(from, places[i]!, places[i]! + width, to, i * width);
+    const place = places[i]!;
+    if (place === NULL) continue;
+    if (width === WORD) target[i * 2 + 1] = view.getInt32(place + 4, true);
+    target[width === WORD ? i * 2 : i] = view.getInt32(place, true);
   }
   return { type, length, validity: validityOf(places), layout: 'fixed', values };
 }

@@ -1,7 +1,8 @@
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
+import { compareBytes, sameBytes } from '../compare-bytes';
 import { corrupt, cut, unsupported } from '../damage';
 import type { Folder } from '../folder';
-import { compareBytes, DELETE, MERGE, PUT, type RecordKind, type Records, RecordsBuilder } from '../records';
+import { DELETE, MERGE, PUT, type RecordKind, type Records, RecordsBuilder } from '../records';
 import { Block } from './block';
 import { Table } from './table';
 import { readZipMetadata, type ZipMetadata } from './zip';
@@ -49,7 +50,7 @@ function resolveKey(queue: MergeQueue, live: RecordsBuilder): void {
     if (merging && cursor.kind !== DELETE) operands?.push(cursor.block.value());
     merging &&= cursor.kind === MERGE;
     cursor = queue.advance();
-  } while (cursor && compareBytes(cursor.key.view, 0, cursor.keySize, data.view, keyStart, keyEnd) === 0);
+  } while (cursor && sameBytes(cursor.key.view, 0, cursor.keySize, data.view, keyStart, keyEnd));
 
   if (operands) live.appendMerged(operands.reverse());
   if (newest === DELETE) data.length = keyStart;

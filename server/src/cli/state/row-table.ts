@@ -24,6 +24,7 @@ export function* tableLines(selection: Selection, limit = Number.POSITIVE_INFINI
   const block: string[][] = [];
   let count = 0;
   for (const rows of selection.rows(limit + 1)) {
+    yield [];
     if (!rows) continue;
     const cells = columns.map(({ of }) => ({ validity: of(rows).validity, text: textOf(of(rows)) }));
     for (const row of selectedRows(rows)) {

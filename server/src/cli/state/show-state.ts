@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { UsageError, UserError } from '../../base/errors';
 import { fromUtf8 } from '../../base/utf8';
 import { loadEncoder } from '../../inspect/export';
@@ -69,7 +70,7 @@ async function showRows(inspection: Inspection, options: StateOptions): Promise<
   const encode = await loadEncoder(format, selections);
   for (const selection of selections) {
     for (const piece of encode(selection, selection.rows(limit))) {
-      if (piece.length > 0) await write(isTTY ? printable(fromUtf8(piece)) : piece);
+      await write(isTTY ? printable(fromUtf8(piece)) : piece);
     }
   }
 }
@@ -97,5 +98,6 @@ function writeLines(lines: readonly string[]): Promise<void> {
 
 /** Waits until the bytes have gone, since their buffer is used again. Errors are the stream's to report. */
 function write(piece: string | Uint8Array): Promise<void> {
+  if (piece.length === 0) return setImmediate();
   return new Promise((resolve) => process.stdout.write(piece, () => resolve()));
 }

@@ -101,7 +101,7 @@ export class StateFileCheck {
     const { folder } = this.inspection.checkpoint;
     const faults: string[] = [];
     try {
-      yield* read();
+      for (const _ of read()) yield;
       // Rows that pass their own checksums are whole, but Spark would refuse the file.
       surviving(this.inspection.onDamage, () => verifySidecars(folder, file, folder.read(file)));
       for (const table of file.endsWith('.zip') ? readZipMetadata(folder, file).tables : []) {

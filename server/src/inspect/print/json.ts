@@ -2,8 +2,9 @@ import { toUtf8 } from '../../base/utf8';
 import { type ByteBuffer, viewOf } from '../../columnar/bytes';
 import { type Column, isValid, type ListColumn } from '../../columnar/column';
 import { printString } from '../../formats/json/strings';
-import { CLOSE_ARRAY, COMMA, OPEN_ARRAY, QUOTE } from '../../formats/json/syntax';
+import { BACKSLASH, CLOSE_ARRAY, COMMA, OPEN_ARRAY, QUOTE } from '../../formats/json/syntax';
 import type { StructType } from '../../spark/types';
+import { FixedText } from './fixed-text';
 import { type Printer, scalarPrinter } from './scalars';
 
 const BARE_KINDS = /^(boolean|byte|short|integer|long)$/;
@@ -38,13 +39,12 @@ export function joinParts(parts: readonly Part[], out: ByteBuffer): Printer {
   const printers = parts.filter((part) => typeof part !== 'string');
   const texts = [''];
   for (const part of parts) texts.push(typeof part === 'string' ? texts.pop() + part : '');
-  const views = texts.map((text) => viewOf(toUtf8(text)));
-  const sizes = views.map((view) => view.byteLength);
+  const [first, ...rest] = texts.map((text) => new FixedText(toUtf8(text)));
   return (row) => {
-    out.appendRange(views[0]!, 0, sizes[0]!);
-    for (let i = 1; i < views.length; i++) {
-      printers[i - 1]!(row);
-      out.appendRange(views[i]!, 0, sizes[i]!);
+    first!.appendTo(out);
+    for (let i = 0; i < rest.length; i++) {
+      printers[i]!(row);
+      rest[i]!.appendTo(out);
     }
   };
 }
@@ -55,7 +55,7 @@ function presentParts(column: Column, out: ByteBuffer): Part[] {
     const { fields } = column.type as StructType;
     return objectParts(column.fields.map((field, index) => [fields[index]!.name, jsonParts(field, out)]));
   }
-  if (column.layout === 'bytes' && column.type.kind === 'string') {
+  if (column.layout === 'bytes' && column.type.kind === 'string' && needsEscapes(column.bytes)) {
     const { bytes, offsets } = column;
     return [(row) => printString(bytes, offsets[row]!, offsets[row + 1]!, out)];
   }
@@ -83,4 +83,16 @@ function listPrinter({ offsets, elements }: ListColumn, out: ByteBuffer): Printe
     }
     out.appendByte(CLOSE_ARRAY);
   };
+}
+
+/** Whether any byte is a control character, a quote or a backslash. It tests four at a time. */
+function needsEscapes(bytes: Uint8Array): boolean {
+  const view = viewOf(bytes);
+  const below = (word: number, bounds: number): number => (word - bounds) & ~word & 0x80808080;
+  let at = 0;
+  for (; at + 4 <= bytes.length; at += 4) {
+    const word = view.getInt32(at, true);
+    if (below(word, 0x20202020) | below(word ^ 0x22222222, 0x01010101) | below(word ^ 0x5c5c5c5c, 0x01010101)) break;
+  }
+  return bytes.subarray(at).some((byte) => byte < 0x20 || byte === QUOTE || byte === BACKSLASH);
 }

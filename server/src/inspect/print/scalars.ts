@@ -1,13 +1,14 @@
 import { asBuffer } from '../../base/utf8';
-import { type ByteBuffer, viewOf } from '../../columnar/bytes';
+import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { type BytesColumn, type FixedColumn, wordsOf } from '../../columnar/column';
 import { valueAt } from '../../columnar/rows';
 import { formatValue } from '../../expressions/casts/text';
-import { COLON, DOT, printDigits } from '../../spark/ascii';
+import { COLON, DOT, ZERO } from '../../spark/ascii';
 import { formatDecimal } from '../../spark/decimal';
+import { readQuotient, readRemainder } from '../../spark/int64';
 import { MAX_NUMBER_LENGTH, printInteger, printLong } from '../../spark/number-text';
-import { Civil } from '../../spark/time/calendar';
-import { Instant } from '../../spark/time/instant';
+import { SECONDS_PER_DAY } from '../../spark/time/calendar';
+import { MICROS_PER_SECOND } from '../../spark/time/instant';
 import { MAX_TIMESTAMP_LENGTH, printDate } from '../../spark/time/iso';
 import { UTC } from '../../spark/time/zone';
 
@@ -16,6 +17,8 @@ export type Printer = (row: number) => void;
 
 const LETTER_T = 0x54;
 const LETTER_Z = 0x5a;
+/** The characters of 00 to 99, as little-endian pairs. */
+const TWO_DIGITS = Uint16Array.from({ length: 100 }, (_, n) => ZERO + Math.floor(n / 10) + ((ZERO + (n % 10)) << 8));
 
 /** The exact text of values that are not null, the same in every format. Times are in UTC, and binaries in base64. */
 export function scalarPrinter(column: FixedColumn | BytesColumn, out: ByteBuffer): Printer {
@@ -67,19 +70,26 @@ function formatFloating(value: number): string {
 }
 
 function timestampPrinter(words: Int32Array, zoned: boolean, out: ByteBuffer): Printer {
-  const instant = new Instant();
-  const civil = new Civil();
+  // Most timestamps of a store are on one day, whose text is kept.
+  const date = new ByteBuffer(MAX_TIMESTAMP_LENGTH);
+  let lastDay = Number.NaN;
   return (row) => {
-    const { seconds, micros } = instant.read(words, row * 2);
-    const { days, hour, minute, second } = civil.setSeconds(seconds);
+    const seconds = readQuotient(words, row * 2, MICROS_PER_SECOND);
+    const micros = readRemainder(words, row * 2, MICROS_PER_SECOND, seconds);
+    const day = Math.floor(seconds / SECONDS_PER_DAY);
+    if (day !== lastDay) date.length = printDate(day, date.bytes, 0);
+    lastDay = day;
+
     out.reserve(MAX_TIMESTAMP_LENGTH);
-    const { bytes } = out;
-    const at = printDate(days, bytes, out.length);
-    bytes[at] = LETTER_T;
-    bytes[printDigits(hour, 2, bytes, at + 1)] = COLON;
-    bytes[printDigits(minute, 2, bytes, at + 4)] = COLON;
-    bytes[printDigits(second, 2, bytes, at + 7)] = DOT;
-    out.length = printDigits(micros, 6, bytes, at + 10);
-    if (zoned) bytes[out.length++] = LETTER_Z;
+    const { view } = out;
+    for (let i = 0; i < date.length; i += 4) view.setInt32(out.length + i, date.view.getInt32(i, true), true);
+    const at = out.length + date.length;
+    const time = (seconds - day * SECONDS_PER_DAY) | 0;
+    view.setInt32(at, LETTER_T | (TWO_DIGITS[(time / 3600) | 0]! << 8) | (COLON << 24), true);
+    view.setInt32(at + 4, TWO_DIGITS[((time / 60) | 0) % 60]! | (COLON << 16), true);
+    view.setInt32(at + 7, TWO_DIGITS[time % 60]! | (DOT << 16), true);
+    view.setInt32(at + 10, TWO_DIGITS[(micros / 10_000) | 0]! | (TWO_DIGITS[((micros / 100) | 0) % 100]! << 16), true);
+    view.setInt32(at + 14, TWO_DIGITS[micros % 100]! | (LETTER_Z << 16), true);
+    out.length = at + (zoned ? 17 : 16);
   };
 }

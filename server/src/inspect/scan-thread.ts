@@ -1,0 +1,51 @@
+import { type MessagePort, workerData } from 'node:worker_threads';
+import { describeError } from '../base/errors';
+import type { Checkpoint } from '../checkpoint/checkpoint';
+import type { DamageKind } from '../checkpoint/damage';
+import { Folder } from '../checkpoint/folder';
+import type { StateOperator, Store } from '../checkpoint/operators';
+import type { PlainRecords } from '../checkpoint/records';
+import { StoreReader } from '../checkpoint/store-reader';
+
+export interface ScanOrder {
+  readonly root: string;
+  readonly checkpoint: Omit<Checkpoint, 'folder'>;
+  readonly operator: StateOperator;
+  readonly store: Store;
+  readonly batch: number;
+  readonly port: MessagePort;
+  /** Shared: how many reports have been posted and not yet taken. */
+  readonly backlog: Int32Array;
+}
+
+export type ScanReport =
+  | { readonly kind: 'records'; readonly partition: number; readonly records: PlainRecords }
+  | { readonly kind: 'end'; readonly partition: number }
+  | { readonly kind: 'damage'; readonly file: string; readonly damage: DamageKind; readonly reason: string }
+  | { readonly kind: 'failure'; readonly message: string };
+
+/** Enough runs to keep the other thread busy while this one reads a log that gives nothing yet. */
+const MAX_BACKLOG = 128;
+
+const { root, checkpoint, operator, store, batch, port, backlog } = workerData as ScanOrder;
+
+function post(report: ScanReport): void {
+  Atomics.wait(backlog, 0, MAX_BACKLOG);
+  port.postMessage(report);
+  Atomics.add(backlog, 0, 1);
+  Atomics.notify(backlog, 0);
+}
+
+try {
+  const reader = new StoreReader({ ...checkpoint, folder: new Folder(root) }, operator, store, (damage) =>
+    post({ kind: 'damage', file: damage.file, damage: damage.kind, reason: damage.reason }),
+  );
+  for (let partition = 0; partition < operator.partitions; partition++) {
+    for (const records of reader.entries(partition, batch)) {
+      if (records.count > 0) post({ kind: 'records', partition, records: records.toPlain() });
+    }
+    post({ kind: 'end', partition });
+  }
+} catch (error) {
+  post({ kind: 'failure', message: describeError(error) });
+}
