@@ -24,6 +24,8 @@ const JVM_UDF = /^UDF(?::|$)|^Hive\w*UD\w+#|^(?:scalaudaf|scalaaggregator)$/i;
 const TOKEN = /[()]|#(?=\d)/g;
 const NAME_BEFORE = /(?:Hive\w+#[\w.]+|UDF:\w+|[\p{L}\d_$.]+)$/u;
 const MAX_NAME = 200;
+/** A longer call is left untyped, so that nested ones take no quadratic time. */
+const MAX_TYPED_CALL = 4000;
 
 interface OpenCall {
   readonly at: number;
@@ -64,7 +66,7 @@ export function findCalls(fragment: Fragment, context: CallContext): FunctionUse
       calls.push({ name: printed.replace(/.*[:.]/, ''), udf: 'jvm', argumentTypes: [], span });
     else if (isFunction(printed, call, columns)) {
       const name = invokedFunction(printed, text, call.at) ?? printed.toLowerCase().replace(AGGREGATE_PHASE, '');
-      const argumentTypes = name === 'sequence' ? [context.typeOf(text.slice(call.at - printed.length, end + 1))] : [];
+      const argumentTypes = name === 'sequence' ? [context.typeOf(text.slice(call.at - printed.length, Math.min(end + 1, call.at + MAX_TYPED_CALL)))] : [];
       calls.push({
         name,
         argumentTypes: argumentTypes.map((type) => (type.kind === 'array' ? type.element : type)),

@@ -108,7 +108,7 @@ export class ColumnTypes {
   private define(draft: Draft, byId: Map<string, DataType>): void {
     const args = argumentsOf(draft);
     if (/Scan|Relation/.test(draft.name)) {
-      const fields = /^kafka|Kafka\w*(Scan|Source)/.test(args) ? KAFKA_FIELDS : this.readSchema(args);
+      const fields = /^kafka|Kafka\w{0,30}(Scan|Source)/.test(args) ? KAFKA_FIELDS : this.readSchema(args);
       nameColumns(draft.output ? textOf(draft.output) : args, fields, byId);
     } else if (draft.name.includes('Watermark')) {
       const [, id, type = ''] = /#+(\d+): (\w+<?)/.exec(args) ?? [];

@@ -51,7 +51,8 @@ export function findBranch(text: string): Branch | undefined {
   if (!match) return undefined;
   let scaffoldStart = match.index;
   while (scaffoldStart > 0 && SCAFFOLD_CHARACTERS.includes(text.charAt(scaffoldStart - 1))) scaffoldStart--;
-  if (scaffoldStart > 0 && COLUMN_REFERENCE.test(text.slice(0, scaffoldStart))) return undefined;
+  const prefix = text.slice(0, scaffoldStart);
+  if (prefix && COLUMN_REFERENCE.test(prefix) && endsInsideBrackets(prefix)) return undefined;
   const scaffold = text.slice(scaffoldStart, match.index);
   return {
     scaffoldStart,
@@ -103,13 +104,14 @@ export function findRoot(text: string, contentStart: number): OperatorName | und
 export type PrefixRemover = (text: string) => number;
 
 const LEADING_MARKS = /(?:[\s:|│>#"`]|\/\/|--)*/y;
+const VARYING_WORD = /\d|^(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)$/;
 const MAX_PREFIX = 400;
 
-/** Removes prefixes of the same form as this one, whatever their dates, times and numbers. */
+/** Removes prefixes of the same form as this one, whatever their dates, times, numbers and levels. */
 export function prefixRemover(sample: string): PrefixRemover {
   const words = sample.length > MAX_PREFIX ? [] : (sample.replace(/[\s:|]+$/, '').match(/\w+|[^\w\s]/gu) ?? []);
   const pattern = words
-    .map((word) => (/\d/.test(word) ? '\\w+\\b' : word.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')))
+    .map((word) => (VARYING_WORD.test(word) ? '\\w+\\b' : word.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')))
     .join('\\s*');
   const prefix = words.length > 0 ? new RegExp(`^\\s*${pattern}`) : undefined;
   return (text) => {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { coveragePage } from '../../scripts/coverage-page';
+import { FAMILIES } from '../../src/expressions/functions';
 import { namesOf } from '../../src/support/assessment';
 import { FUNCTIONS } from '../../src/support/photon/functions';
 import { BATCH_OPERATORS, STREAMING_OPERATORS } from '../../src/support/photon/operators';
@@ -18,3 +19,9 @@ test.each([[FUNCTIONS], [[...BATCH_OPERATORS, ...STREAMING_OPERATORS]]])(
     expect(rules.filter(({ path, sources }) => path !== 'unknown' && !sources?.length)).toEqual([]);
   },
 );
+
+test('every function that a job can be planned with has a verdict', () => {
+  const judged = new Set(FUNCTIONS.flatMap(namesOf));
+  const planned = Object.values(FAMILIES).flatMap((families) => families.flatMap(Object.keys));
+  expect(planned.map((names) => names.split(' ')[0]!).filter((name) => !judged.has(name))).toEqual([]);
+});
