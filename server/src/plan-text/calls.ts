@@ -66,7 +66,10 @@ export function findCalls(fragment: Fragment, context: CallContext): FunctionUse
       calls.push({ name: printed.replace(/.*[:.]/, ''), udf: 'jvm', argumentTypes: [], span });
     else if (isFunction(printed, call, columns)) {
       const name = invokedFunction(printed, text, call.at) ?? printed.toLowerCase().replace(AGGREGATE_PHASE, '');
-      const argumentTypes = name === 'sequence' ? [context.typeOf(text.slice(call.at - printed.length, Math.min(end + 1, call.at + MAX_TYPED_CALL)))] : [];
+      const argumentTypes =
+        name === 'sequence'
+          ? [context.typeOf(text.slice(call.at - printed.length, Math.min(end + 1, call.at + MAX_TYPED_CALL)))]
+          : [];
       calls.push({
         name,
         argumentTypes: argumentTypes.map((type) => (type.kind === 'array' ? type.element : type)),

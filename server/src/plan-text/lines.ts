@@ -7,7 +7,7 @@ export interface Line {
   readonly number: number;
   /** Where it starts in that line. */
   readonly offset: number;
-  /** Where escapes were decoded: the document's column of each character, and of the end. */
+  /** Where escapes were decoded or dropped: the document's column of each character, and of the end. */
   readonly columns?: readonly number[];
 }
 
@@ -54,7 +54,18 @@ export function splitLines(text: string): Line[] {
     else if (isRunTogether(line.text)) restoreBreaks(line, lines);
     else lines.push(line);
   }
-  return lines;
+  return lines.map(withoutColours);
+}
+
+/** Drops the colour codes that come along with text from a terminal or a CI log. */
+function withoutColours(line: Line): Line {
+  if (!line.text.includes('\x1b')) return line;
+  const kept = [...line.text.matchAll(/[^\P{Cc}\t]\[[\d;]*[mK]|(.)/gsu)].filter((match) => match[1] !== undefined);
+  const columns = kept.flatMap(({ 0: character, index }) =>
+    Array<number>(character.length).fill(positionIn(line, index).character),
+  );
+  const text = kept.map(([character]) => character).join('');
+  return { ...line, text: text.trimEnd(), columns: [...columns, positionIn(line, line.text.length).character] };
 }
 
 function isRunTogether(text: string): boolean {

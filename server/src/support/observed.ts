@@ -76,7 +76,10 @@ function assessRowOperator(node: PlanNode, engine: Engine): Assessment {
     const { reason, expression } = node.stated;
     // Photon lists the broadcast of a join that fell back as a reason of its own.
     const consequence = engine.name === 'Photon' && isBroadcast(node) && !expression;
-    const general = expression || engine.name !== 'Photon' ? 'Rewrite what it names, or change the setting that it mentions.' : undefined;
+    const general =
+      expression || engine.name !== 'Photon'
+        ? 'Rewrite what it names, or change the setting that it mentions.'
+        : undefined;
     return {
       ...onRows,
       reason: `${engine.name} says: ${reason}`,

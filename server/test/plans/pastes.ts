@@ -34,7 +34,10 @@ export const PASTES: Record<string, (text: string) => string> = {
   'in a scheduler log': eachLine(
     (line, index) => `[2026-01-02, 10:00:${index} UTC] {spark_submit.py:579} INFO - ${line}`,
   ),
-  'in a log of mixed levels': eachLine((line, index) => `${index % 2 ? 'INFO ' : 'DEBUG'} [task#${index}] o.a.s.Job : ${line}`),
+  'in a log of mixed levels': eachLine(
+    (line, index) => `${index % 2 ? 'INFO ' : 'DEBUG'} [task#${index}] o.a.s.Job : ${line}`,
+  ),
+  'in colour': eachLine((line) => `\x1b[32mINFO\x1b[0m \x1b[1;33m${line} \x1b[0m`),
   'after one log prefix': (text) => `26/01/02 10:00:00 INFO Job: Plan is ${withoutHeading(text)}`,
   'in a table cell': (text) => `+------+\n|plan  |\n+------+\n|${text}|\n+------+`,
   'in a JSON reply': (text) => JSON.stringify({ statement_id: 'a1', result: { data_array: [[text]] }, done: true }),

@@ -39,7 +39,7 @@ function family(kind: string, names: string, source = DOCS): Rule {
 export const FUNCTIONS: readonly Rule[] = [
   vectorized(
     `+ - * / % div = <=> < <= > >= & | ^ ~ and or not negative positive isnull isnotnull in case if coalesce cast
-     try_cast ansi_cast`,
+     try_cast ansi_cast boolean tinyint smallint int bigint float double decimal string binary date timestamp`,
     'documented',
     [DOCS, PLANS],
     'Photon runs comparisons, logic, arithmetic, conditionals and casts.',
@@ -59,6 +59,15 @@ export const FUNCTIONS: readonly Rule[] = [
     'inferred',
     [PLANS],
     'Spark adds it while it plans built-in functions, which Photon generally runs.',
+  ),
+
+  vectorized(
+    `[] get_field get_fields get_item lambda lambda_variable as_text parse_timestamp try_parse_timestamp
+     parse_local_timestamp whole_seconds second_with_fraction window_edge add_interval time_between multiply_interval
+     divide_interval`,
+    'inferred',
+    [DOCS],
+    'It is a step of a field access or of a date function, which Photon generally runs.',
   ),
 
   reportedSince('8.4', 'explode explode_outer'),
