@@ -4,7 +4,7 @@ import spawn from 'cross-spawn';
 import { hasErrorCode, UsageError, UserError } from '../base/errors';
 import { openCheckpoint } from '../checkpoint/checkpoint';
 import { planQuery } from '../planner/plan-query';
-import { checkpointLocation, type Query, type Text, textOf } from '../spark/job';
+import { checkpointLocation, type Launch, type Query, type Text, textOf } from '../spark/job';
 import { storedKeyOrder } from '../spark/key-order';
 import { SPARK_VERSIONS, type SparkVersion } from '../spark/semantics';
 import { readingFrom } from './compact-log';
@@ -19,6 +19,7 @@ import { Scratch } from './scratch';
 interface HandOver extends Preparation {
   /** The checkpoints that are on this machine. */
   readonly held: readonly string[];
+  readonly launch: Launch;
 }
 
 export async function prepareHandOver(request: RunRequest): Promise<HandOver> {
@@ -26,6 +27,10 @@ export async function prepareHandOver(request: RunRequest): Promise<HandOver> {
     throw new UsageError('Spark runs the job as it is written, and takes no sample.');
   const job = await loadJob(request);
   const needs = new Needs();
+  for (const name of job.launch.undeliverable)
+    needs.add(
+      invalid(`The job doesn't take ${name} from its arguments, environment or settings, so Spark can't be given it.`),
+    );
   const writes: Preparation['writes'][number][] = [];
   const held: string[] = [];
   for (const query of job.queries) {
@@ -37,7 +42,7 @@ export async function prepareHandOver(request: RunRequest): Promise<HandOver> {
     held.push(folder);
     await needs.attempt(query.span, () => checkKeyOrder(query, folder, request));
   }
-  return { needs: needs.list, writes, held, scratch: new Scratch(request).root };
+  return { needs: needs.list, writes, held, launch: job.launch, scratch: new Scratch(request).root };
 }
 
 /** Gives `spark-submit`'s exit code. Its output goes to `print`, or else where ours does. */
@@ -46,10 +51,16 @@ export async function runOnSpark(
   signal: AbortSignal,
   print?: (text: string) => void,
 ): Promise<number> {
-  const { needs, held } = await prepareHandOver(request);
+  const { needs, held, launch } = await prepareHandOver(request);
   if (needs.length > 0) throw new UnmetNeeds(needs);
-  const args = [...(request.sparkSubmit?.options ?? []), resolve(request.cwd, request.file)];
-  return whileHolding(held, () => sparkSubmit(request, args, print, signal));
+  const settings = Object.entries(launch.conf).flatMap(([name, value]) => ['--conf', `${name}=${value}`]);
+  const args = [
+    ...(request.sparkSubmit?.options ?? []),
+    ...settings,
+    resolve(request.cwd, request.file),
+    ...launch.args,
+  ];
+  return whileHolding(held, () => sparkSubmit(request, { args, environment: launch.environment }, print, signal));
 }
 
 /** Spark can evaluate what is opaque here. It can't make up a missing value. */
@@ -92,7 +103,7 @@ async function checkKeyOrder(query: Query, folder: string, request: RunRequest):
 /** The order of a key's columns follows the Scala that Spark is built with, and 3.5 comes in two builds. */
 async function installedSpark(request: RunRequest): Promise<{ name: string; keyOrder: SparkVersion }> {
   let banner = '';
-  await sparkSubmit(request, ['--version'], (text) => {
+  await sparkSubmit(request, { args: ['--version'], environment: {} }, (text) => {
     banner += text;
   });
   const name = /(?<!Scala )version (\d+\.\d+\S*)/.exec(banner)?.[1];
@@ -104,7 +115,7 @@ async function installedSpark(request: RunRequest): Promise<{ name: string; keyO
 
 async function sparkSubmit(
   request: RunRequest,
-  args: readonly string[],
+  { args, environment }: Pick<Launch, 'args' | 'environment'>,
   print?: (text: string) => void,
   signal?: AbortSignal,
 ): Promise<number> {
@@ -114,7 +125,7 @@ async function sparkSubmit(
   signal?.throwIfAborted();
   const child = spawn(command, args, {
     cwd: request.cwd,
-    env: { ...process.env, ...request.values },
+    env: { ...process.env, ...environment },
     stdio: print ? 'pipe' : 'inherit',
   });
   for (const stream of [child.stdout, child.stderr]) if (print) stream?.setEncoding('utf8').on('data', print);

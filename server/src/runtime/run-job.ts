@@ -114,6 +114,7 @@ class JobRun {
       event: (event: RunEvent) => listener.event?.(event),
       note: (note: string) => void notes.add(note),
     };
+    for (const { layOut } of [...query.streams, ...query.tables]) layOut?.();
     const engine = await startEngine(enginePlanOf(query, resumption, this.job.request));
     await new QueryRun(query, resumption, engine, observer).run(this.signal);
   }

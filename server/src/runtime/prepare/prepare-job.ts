@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Span } from '../../base/span';
 import type { Job } from '../../spark/job';
@@ -72,7 +73,11 @@ export function fingerprintOf({ queries }: PreparedJob): string {
   const essence = queries.map(({ planned, streams, tables, sinks }) => ({
     semantics: planned.semantics,
     plans: [planned, ...planned.writes].map(({ root }) => flattenPlan(root).map(({ step, output }) => [step, output])),
-    sources: [...streams, ...tables].map(({ selection, reading }) => [selection, reading]),
+    sources: [...streams, ...tables].map(({ selection, reading, sample }) => [
+      selection,
+      reading,
+      sample && editTime(sample),
+    ]),
     sinks: sinks.map(({ files }) => files),
   }));
   return digest(
@@ -80,6 +85,12 @@ export function fingerprintOf({ queries }: PreparedJob): string {
       key === 'span' ? undefined : typeof value === 'bigint' ? `${value}` : value,
     ),
   );
+}
+
+/** A sample that is one file gets new rows by an edit, which a stream would not read. A folder gets new files. */
+function editTime(sample: string): number | undefined {
+  const stats = statSync(sample);
+  return stats.isFile() ? stats.mtimeMs : undefined;
 }
 
 /** The folders that only one query at a time may write. */

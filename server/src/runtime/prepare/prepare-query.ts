@@ -4,6 +4,7 @@ import type { Problem } from '../../planner/problem';
 import { semanticsOf } from '../../planner/session';
 import type { Source } from '../../planner/sources';
 import { checkpointLocation, known, type Query, type Relation, relationInputs } from '../../spark/job';
+import { flattenPlan } from '../../spark/plan';
 import { parseDelay } from '../../spark/sql/index';
 import { localPath } from '../paths';
 import { fileFormatOf, type JobContext, type QueryContext } from './context';
@@ -48,8 +49,8 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
     }
     const planned = planQuery(part, { version: request.sparkVersion, schemaOf: ({ id }) => sources.get(id)?.columns });
     const hasSources = [...sources.values()].every(Boolean);
-    // Without a source's columns, only what can't be run whatever they are is worth telling.
-    const problems = planned.problems.filter(({ kind }) => hasSources || kind === 'unsupported');
+
+    const problems = hasSources ? planned.problems : groupingProblems(planned);
     for (const problem of problems) needs.add(asNeeds(problem));
     return hasSources && problems.length === 0 ? planned : undefined;
   };
@@ -90,6 +91,15 @@ export function sourcesOf({ input, sink }: Query): Source[] {
 
 function leavesOf(relation: Relation): Source[] {
   return relation.kind === 'source' ? [relation] : relationInputs(relation).flatMap(leavesOf);
+}
+
+/** What can't be run whatever a source's columns are, and so is told before a sample is asked for. */
+function groupingProblems({ root }: PlannedQuery): Problem[] {
+  return flattenPlan(root).flatMap(({ step, relation: { kind, span } }): Problem[] =>
+    step.kind === 'unsupported' && (kind === 'aggregate' || kind === 'pythonMap')
+      ? [{ kind: 'unsupported', message: step.reason, span }]
+      : [],
+  );
 }
 
 function asNeeds(problem: Problem): UnmetNeeds {
@@ -151,7 +161,7 @@ function paceOf({ trigger, until, span }: Query, streams: readonly PreparedSourc
   if (trigger.kind !== 'processingTime')
     throw unsupported(`Streamlens runs micro-batches, and no ${trigger.kind} trigger.`, span);
   if (until === 'drained') return { kind: 'availableNow' };
-  if (streams.every(({ isSample }) => isSample)) {
+  if (streams.every(({ sample }) => sample !== undefined)) {
     notes.add('The job would run until stopped. This run ended with its samples.');
     return { kind: 'availableNow' };
   }

@@ -8,6 +8,7 @@ import type { StreamSpec } from '../source/file-stream';
 import { TYPED_INFERENCE } from '../source/guess-format';
 import { type ListedFile, listFiles, type Selection } from '../source/listing';
 import { partitionColumns, partitionValueReader, sameName } from '../source/partition-folders';
+import { splitMessages } from '../source/split-messages';
 import { type QueryContext, sourceIdentity } from './context';
 import { locateSource, type Origin } from './locate-source';
 import { checkingOptions, invalid } from './needs';
@@ -22,26 +23,17 @@ export interface PreparedSource extends StreamSpec {
   /** Those that are not in the files come last. */
   readonly columns: readonly Field[];
   readonly reading: EngineSource;
-  /** No file will ever be added to it. */
-  readonly isSample: boolean;
+  /** The file or folder that stands in for it. */
+  readonly sample?: string;
+  /** Makes its files, if the run has to. */
+  readonly layOut?: () => void;
 }
 
 /** Settles where a stream or a static table is read from, and with which columns. */
 export async function prepareSource(relation: Source, context: QueryContext): Promise<PreparedSource> {
   const origin = locateSource(relation, context);
-  const { root, format, isSample } = origin;
-  if (origin.kind === 'messages') {
-    return {
-      relation,
-      isSample,
-      columns: declaredColumns(relation)!,
-      reading: { format, options: {}, partitionColumns: 0, topic: origin.topic },
-      selection: { root, subfolders: 'nested' },
-      intake: SAMPLE_INTAKE,
-      toInput: (file) => ({ ...file, partitionValues: [] }),
-    };
-  }
-
+  if (origin.kind === 'messages') return prepareMessages(relation, origin, context);
+  const { format } = origin;
   const { semantics } = context;
   const { selection, intake, options, inference } = readOptions(relation, origin, context);
   const { files } = listFiles(selection);
@@ -74,7 +66,26 @@ export async function prepareSource(relation: Source, context: QueryContext): Pr
   const columns = [...schema, ...folderColumns, ...rescued];
   context.columns.set(sourceIdentity(relation), columns);
   const reading = { format, options, partitionColumns: columns.length - schema.length };
-  return { relation, isSample, columns, reading, selection, intake, toInput };
+  return { relation, sample: origin.isSample ? origin.root : undefined, columns, reading, selection, intake, toInput };
+}
+
+function prepareMessages(
+  relation: Source,
+  { root, format, topic }: Origin & { kind: 'messages' },
+  { scratch }: QueryContext,
+): PreparedSource {
+  const messagesPerBatch = new Options(relation.options).count('maxOffsetsPerTrigger');
+  const folder = messagesPerBatch ? scratch.output(`${root}/messages by ${messagesPerBatch}`) : root;
+  return {
+    relation,
+    sample: root,
+    columns: declaredColumns(relation)!,
+    reading: { format, options: {}, partitionColumns: 0, topic },
+    selection: { root: folder, subfolders: 'nested' },
+    intake: SAMPLE_INTAKE,
+    toInput: (file) => ({ ...file, partitionValues: [] }),
+    layOut: messagesPerBatch ? () => splitMessages(root, folder, messagesPerBatch) : undefined,
+  };
 }
 
 interface Inference {
@@ -92,7 +103,8 @@ function readOptions(
 ): Pick<StreamSpec, 'selection' | 'intake'> & { options: FormatOptions; inference: Inference } {
   if (origin.kind === 'standIn') {
     const selection: Selection = { root: origin.root, subfolders: 'all' };
-    const intake = origin.isSample ? SAMPLE_INTAKE : { ...SAMPLE_INTAKE, maxFiles: Infinity };
+    const maxFiles = origin.isSample ? (new Options(relation.options).count('maxFilesPerTrigger') ?? 1) : Infinity;
+    const intake = { ...SAMPLE_INTAKE, maxFiles };
     const inference = { isAutoLoader: false, options: { ...origin.options, ...TYPED_INFERENCE } };
     return { selection, intake, options: origin.options, inference };
   }
