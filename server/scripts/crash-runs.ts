@@ -1,0 +1,32 @@
+// Fails each write step of a job in turn, then kills the built command line at random moments.
+// Every job must still end with exactly-once output.
+// Usage: tsx server/scripts/crash-runs.ts [KILLS [SEED]]
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { assertExactlyOnce, layOut, ROCKSDB, runAndKill } from '../test/runtime/exactly-once';
+import { Dice } from '../test/runtime/random-data';
+
+import { failEachWriteStep } from '../test/runtime/write-faults';
+
+const LATEST_KILL_MS = 400;
+const [wanted = 200, seed = 0] = process.argv.slice(2).map(Number);
+
+const dice = new Dice(seed);
+const folder = realpathSync(mkdtempSync(join(tmpdir(), 'streamlens-')));
+for (const [provider, config] of Object.entries({ default: '', RocksDB: ROCKSDB })) {
+  for (const kind of ['once', 'lasting'] as const) {
+    const steps = await failEachWriteStep(folder, { kind, files: 4, config });
+    console.log(`${provider} provider, fault ${kind}: exactly-once output after each of ${steps} write steps.`);
+  }
+}
+
+let kills = 0;
+let jobs = 0;
+for (; kills < wanted; jobs++) {
+  const expected = layOut(folder, 12, dice.pick([20, 2000]), dice.pick(['', ROCKSDB]));
+  while (await runAndKill(folder, dice.between(0, LATEST_KILL_MS))) kills++;
+  assertExactlyOnce(folder, expected);
+}
+rmSync(folder, { recursive: true });
+console.log(`${kills} kills in ${jobs} jobs, each of which ended with exactly-once output.`);

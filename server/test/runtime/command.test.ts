@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { folderWith, streamlens } from '../helpers';
+import { events, job } from './jobs';
+
+const run = (folder, ...args) => streamlens(['run', 'job.py', '--scratch', '.scratch', ...args], folder);
+const jsonLines = (path) =>
+  readFileSync(path, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+test('run prints a summary, and writes its progress and trace', () => {
+  const chain = '.withWatermark("ts", os.environ["STREAMLENS_DELAY"]).dropDuplicates(["id"])';
+  const folder = folderWith({ 'job.py': job({ chain }), 'in/0.json': `${events('a@30 a@31 \x1b[2J@32')}oops\n` });
+  const { status, stdout, stderr } = run(
+    folder,
+    '--in-place',
+    '--set',
+    'STREAMLENS_DELAY=5 seconds',
+    '--progress',
+    'progress',
+    '--trace',
+    'trace',
+  );
+  expect([status, stderr]).toEqual([0, '']);
+  expect(stdout.replace(/[\d.]+ s\./, 'no time.').replaceAll('in\\', 'in/')).toMatchInlineSnapshot(`
+    "Ran job.py in place, as Spark 4.1 (ANSI on, UTC), in no time.
+
+    batch  files  input  late  duplicates  output  keys evicted  keys kept  watermark
+    0          1      4     0           1       3             0          3  none yet
+    1          0      0     0           0       0             0          3  2026-03-01T00:00:27.000Z
+    all 2      1      4     0           1       3             0
+
+    3 rows written for out:
+    id       ts                   n
+    a        2026-03-01 00:00:30  NULL
+    \\x1b[2J  2026-03-01 00:00:32  NULL
+    NULL     NULL                 NULL
+
+    1 malformed row, read as Spark would:
+      in/0.json, at byte 137: it is not JSON: expected a value at \`oops\`
+        oops
+
+    Output:  out
+    State:   streamlens state checkpoint
+    "
+  `);
+  expect(jsonLines(join(folder, 'progress'))).toMatchObject([
+    {
+      batchId: 0,
+      numInputRows: 4,
+      eventTime: { max: '2026-03-01T00:00:32.000Z' },
+      sources: [{ startOffset: null, endOffset: { logOffset: 0 } }],
+    },
+    { batchId: 1, numInputRows: 0, eventTime: { watermark: '2026-03-01T00:00:27.000Z' } },
+  ]);
+  expect(jsonLines(join(folder, 'trace'))[1]).toMatchObject({
+    verdict: 'duplicate',
+    key: { id: 'a' },
+    row: { ts: '2026-03-01T00:00:31.000000Z' },
+  });
+});
+
+test.each([
+  [{ read: '.table("events")' }, [], 1, /^error: job.py:6: .*\n {2}Add --source events=PATH\nNothing was written.\n$/],
+  [
+    { chain: '.groupBy("id").count()', write: '.outputMode("complete").format("console").start()' },
+    [],
+    1,
+    /job.py:7: .*\nNothing was written. .*--on spark/,
+  ],
+  [{}, ['--source', 'clicks=in'], 2, /no source named "clicks". Its sources are: in/],
+  [{}, ['--set', 'TYPO=1'], 2, /reads no value named "TYPO"/],
+  [{}, ['--in-place', '--reset'], 2, /cannot be used with/],
+])('run of %j with %j exits with %i', (parts, args, status, message) => {
+  const folder = folderWith({ 'job.py': job(parts), 'in/0.json': events('a') });
+  expect(run(folder, ...args)).toEqual({ status, stdout: '', stderr: expect.stringMatching(message) });
+});

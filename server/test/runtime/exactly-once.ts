@@ -1,0 +1,67 @@
+import { deepStrictEqual } from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readSinkLog } from '../../src/runtime/compact-log';
+import { fromSparkUri } from '../../src/spark/file-uri';
+import { CLI } from '../helpers';
+import { job } from './jobs';
+import { addFiles, outputFiles, outputRows } from './replay';
+
+/** Snapshots, compacts and purges every few batches, so that a short run takes every kind of write step. */
+const BUSY = Object.entries({
+  'stateStore.minDeltasForSnapshot': 2,
+  minBatchesToRetain: 2,
+  'fileSource.log.compactInterval': 2,
+  'fileSink.log.compactInterval': 2,
+})
+  .map(([name, value]) => `.config("spark.sql.streaming.${name}", "${value}")`)
+  .join('');
+
+export const ROCKSDB =
+  '.config("spark.sql.streaming.stateStore.providerClass", "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")';
+
+/**
+ * Lays out a job in which half of each file repeats the file before it, and returns the rows that it must write.
+ * Keys expire on the way, but only after their last repeat.
+ */
+export function layOut(folder: string, files: number, rowsPerFile: number, config = ''): string[] {
+  for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
+  const chain =
+    '.withWatermark("ts", "2 minutes").dropDuplicates(["id", "ts"]).select("id", (F.col("n") % 2).alias("odd"))';
+  const write = '.option("checkpointLocation", "checkpoint").partitionBy("odd").format("json").start("out")';
+  writeFileSync(join(folder, 'job.py'), job({ config: BUSY + config, chain, write }));
+  const half = rowsPerFile / 2;
+  const line = (n: number): string =>
+    `${JSON.stringify({ id: `k${n}`, ts: new Date(Date.UTC(2026, 2, 1, 0, Math.floor(n / half))), n })}\n`;
+  const text = (file: number): string =>
+    Array.from({ length: rowsPerFile }, (_, row) => line(file * half + row)).join('');
+  addFiles(folder, Object.fromEntries(Array.from({ length: files }, (_, file) => [`in/${file}.json`, text(file)])));
+  return Array.from({ length: (files + 1) * half }, (_, n) => `out/odd=${n % 2} {"id":"k${n}"}`).sort();
+}
+
+/** Holds for Spark, which reads the files that the log lists, and for a reader that takes every file. */
+export function assertExactlyOnce(folder: string, expected: readonly string[]): void {
+  const logged = readSinkLog(join(folder, 'out')).entries.map(({ path }) => relative(folder, fromSparkUri(path)!));
+  deepStrictEqual(logged.toSorted(), outputFiles(folder).sort());
+  deepStrictEqual(outputRows(folder), expected);
+}
+
+/** Starts the built command line, and kills it this long after it has begun to write. False if it finished first. */
+export async function runAndKill(folder: string, afterMs: number): Promise<boolean> {
+  const progress = join(folder, 'progress.jsonl');
+  rmSync(progress, { force: true });
+  const child = spawn(process.execPath, [CLI, 'run', 'job.py', '--in-place', '--progress', progress], {
+    cwd: folder,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+  const closed = once(child, 'close');
+  while (!existsSync(progress) && child.exitCode === null) await sleep(2);
+  const timer = setTimeout(() => child.kill('SIGKILL'), afterMs);
+  const [code] = await closed;
+  clearTimeout(timer);
+  if (!child.killed && code !== 0) throw new Error(`The run failed with exit code ${code}.`);
+  return code !== 0;
+}

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { folderWith } from '../helpers';
+import { assertExactlyOnce, layOut, ROCKSDB, runAndKill } from './exactly-once';
+import { runIn } from './runners';
+import { failEachWriteStep } from './write-faults';
+
+// server/scripts/crash-runs.ts tries every step of a longer job, and many more kills.
+test.each([
+  { kind: 'lasting', files: 1, stride: 1 },
+  { kind: 'once', files: 3, stride: 11 },
+  { kind: 'lasting', files: 3, stride: 13, config: ROCKSDB },
+])('the output is exactly-once after a $kind fault at one write step in $stride', async (faults) => {
+  expect(await failEachWriteStep(folderWith(), faults)).toBeGreaterThan(50);
+});
+
+test('the output is exactly-once after kills, and a dead run holds nothing', async () => {
+  const folder = folderWith();
+  const expected = layOut(folder, 40, 50);
+  const killed = [];
+  for (const afterMs of [0, 40, 90]) killed.push(await runAndKill(folder, afterMs));
+  expect(killed).toContain(true);
+  await runIn(folder);
+  assertExactlyOnce(folder, expected);
+});

@@ -1,0 +1,128 @@
+import { readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fromSparkUri, toSparkUri } from '../../src/spark/file-uri';
+import { folderWith } from '../helpers';
+import { events, job } from './jobs';
+import { addFiles, outputRows } from './replay';
+import { firstColumn, runIn, snapshot } from './runners';
+
+/** A job over files that each hold their own name as an id, the oldest first. */
+function folderOf(read, names: string, parts = {}) {
+  const folder = folderWith({ 'job.py': job({ read: `.schema("id STRING")${read}`, chain: '', ...parts }) });
+  addFiles(folder, Object.fromEntries(names.split(' ').map((name) => [`in/${name}`, events(name)])));
+  return folder;
+}
+
+test.each([
+  ['.json("in")', 'b a _hidden .hidden c._COPYING_ sub/d', 'b a'],
+  ['.json("in")', 'top day=1/a day=1/deep/b', 'day=1/a day=1/deep/b'],
+  ['.option("recursiveFileLookup", True).json("in")', 'a sub/b day=1/c _skip/d', 'a sub/b day=1/c'],
+  ['.option("pathGlobFilter", "*.json").json("in")', 'a.json b.txt', 'a.json'],
+  ['.json("in/*/x?.{json,txt}")', 'p/x1.json q/x2.txt q/x33.json q/x4.csv x5.json', 'p/x1.json q/x2.txt'],
+  ['.json("in/*")', 'a sub/b sub/deep/c _d', 'a sub/b'],
+  ['.json("in/[^a]*.json")', 'a.json (b).json', '(b).json'],
+  ['.option("latestFirst", True).option("maxFilesPerTrigger", 1).json("in")', 'a b c', 'c b a'],
+])('%s over %s reads %s', async (read, names, expected) => {
+  expect(firstColumn(await runIn(folderOf(read, names)))).toEqual(expected.split(' '));
+});
+
+test.each([
+  ['', '.trigger(availableNow=True)', [5]],
+  ['.option("maxFilesPerTrigger", 2)', '.trigger(availableNow=True)', [2, 2, 1]],
+  ['.option("maxBytesPerTrigger", 35)', '.trigger(availableNow=True)', [3, 2]],
+  ['.option("maxBytesPerTrigger", 1)', '.trigger(availableNow=True)', [1, 1, 1, 1, 1]],
+  ['.option("maxFilesPerTrigger", 2)', '.trigger(once=True)', [5]],
+])('%s with %s makes batches of %j files', async (option, trigger, sizes) => {
+  const { queries } = await runIn(folderOf(`${option}.json("in")`, 'a b c d e', { trigger }));
+  expect(queries[0].batches.map(({ inputFiles }) => inputFiles)).toEqual(sizes);
+});
+
+test('files of one age are read in the order of their paths', async () => {
+  const folder = folderOf('.json("in")', 'c a b');
+  for (const name of ['a', 'b', 'c']) utimesSync(join(folder, 'in', name), 1e9, 1e9);
+  expect(firstColumn(await runIn(folder))).toEqual(['a', 'b', 'c']);
+});
+
+test('a run tells of the files that Spark would pass over in silence', async () => {
+  const folder = folderOf('.json("in")', 'a sub/b');
+  await runIn(folder);
+  writeFileSync(join(folder, 'in/a'), events('edited'));
+  writeFileSync(join(folder, 'in/old'), events('old'));
+  utimesSync(join(folder, 'in/old'), 1e9, 1e9);
+  const { notes, queries } = await runIn(folder);
+  expect(queries[0].batches).toEqual([]);
+  expect(notes).toEqual(
+    [/sub.b was not read.*recursiveFileLookup/, /old was not read.*maxFileAge/, /a was not read: it has changed/].map(
+      (note) => expect.stringMatching(note),
+    ),
+  );
+});
+
+test('fileNameOnly takes a name once, wherever it is', async () => {
+  const folder = folderOf('.option("fileNameOnly", True).json("in/*")', 'p/a');
+  await runIn(folder);
+  addFiles(folder, { 'in/q/a': events('again'), 'in/q/b': events('new') }, 1);
+  expect(firstColumn(await runIn(folder))).toEqual(['new']);
+});
+
+test.each([
+  ['01', '-2', 'int', '1'],
+  ['12345678901', '1', 'bigint', '12345678901'],
+  ['123456789012345678901', '1', 'decimal(21,0)', '123456789012345678901'],
+  ['1.5', '1', 'double', '1.5'],
+  ['1.5', '12345678901', 'string', '1.5'],
+  ['2026-01-02', '__HIVE_DEFAULT_PARTITION__', 'date', '2026-01-02'],
+  ['2026-01-02 03%3A04%3A05', '2026-01-02', 'timestamp', '2026-01-02 03:04:05'],
+  ['2026-02-30', '2026-01-02', 'string', '2026-02-30'],
+  ['a%2Fb 50%', 'true', 'string', 'a/b 50%'],
+])('partition folders %s and %s make a column of %s', async (first, second, type, shown) => {
+  const folder = folderWith({ 'job.py': job({ read: '.schema("id STRING").json("in")', chain: '' }) });
+  addFiles(folder, { [`in/p=${first}/0`]: events('a'), [`in/p=${second}/0`]: events('b') });
+  const [output] = (await runIn(folder)).queries[0].outputs;
+  expect([output.columns[1], output.rows[0]]).toEqual([{ name: 'p', type }, ['a', shown]]);
+});
+
+test('a declared partition column keeps its type and goes last, and df.columns has those that are not declared', async () => {
+  const parts = {
+    read: '.schema("P STRING, id STRING").json("in")',
+    chain: '.dropDuplicates([c for c in events.columns if c != "id"])',
+  };
+  const folder = folderWith({ 'job.py': job(parts) });
+  addFiles(folder, { 'in/p=01/q=1/0': events('a b'), 'in/p=01/q=2/0': events('c') });
+  await runIn(folder);
+  expect(outputRows(folder)).toEqual(['out {"id":"a","P":"01","q":1}', 'out {"id":"c","P":"01","q":2}']);
+});
+
+test("a static table's schema is inferred", async () => {
+  const before = 'users = spark.read.option("header", True).option("inferSchema", True).csv("users.csv")';
+  const folder = folderOf('.json("in")', 'a b', { before, chain: '.join(users, "id")' });
+  writeFileSync(join(folder, 'users.csv'), 'id,age\r\na,41\r\n');
+  await runIn(folder);
+  expect(outputRows(folder)).toEqual(['out {"id":"a","age":41}']);
+});
+
+test('cleanSource removes the files of earlier batches in place, and none in scratch', async () => {
+  const folder = folderOf('.option("maxFilesPerTrigger", 1).option("cleanSource", "delete").json("in")', 'a b c');
+  await runIn(folder, { mode: 'scratch' });
+  expect(readdirSync(join(folder, 'in'))).toEqual(['a', 'b', 'c']);
+  await runIn(folder);
+  expect(readdirSync(join(folder, 'in'))).toEqual(['c']);
+});
+
+test('cleanSource archives a file under its whole path', async () => {
+  const read =
+    '.option("maxFilesPerTrigger", 1).option("cleanSource", "archive").option("sourceArchiveDir", "old").json("in")';
+  const folder = folderOf(read, 'a b');
+  await runIn(folder);
+  expect(Object.entries(snapshot(join(folder, 'old')))).toContainEqual([
+    expect.stringMatching(/streamlens-\w+.in.a$/),
+    events('a'),
+  ]);
+});
+
+test.skipIf(process.platform === 'win32')('a path is spelled as Spark spells it', () => {
+  const path = '/in/x y%20#?[é]+=,@&()\';$!~*^`|"<>{日本\u00a0\u3000😀.json';
+  const uri = "file:///in/x%20y%2520%23%3F%5Bé%5D+=,@&()';$!~*%5E%60%7C%22%3C%3E%7B日本%C2%A0%E3%80%80😀.json";
+  expect([toSparkUri(path), fromSparkUri(uri)]).toEqual([uri, path]);
+});
