@@ -14,7 +14,11 @@ export class UnreadableFile extends UserError {
 
 /** Gives the file's name to an error from a library or the system. */
 export function asFileError(path: string, error: unknown): UserError {
-  return error instanceof UserError ? error : new UnreadableFile(path, `it can't be read: ${describeError(error)}`);
+  if (error instanceof UserError) return error;
+  // These come of following a length or an offset that is wrong, and their own words would mean nothing to a user.
+  const isDamaged = error instanceof RangeError || error instanceof TypeError;
+  const reason = isDamaged ? `it seems to be damaged (${error.message})` : `it can't be read: ${describeError(error)}`;
+  return new UnreadableFile(path, reason);
 }
 
 export function namingFile<Result>(path: string, read: () => Result): Result {

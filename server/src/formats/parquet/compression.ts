@@ -1,5 +1,6 @@
 import zlib from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
+import { readVarInt } from 'hyparquet/src/thrift.js';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { lz4Compress, lz4Decompress } from '../codecs/lz4';
 import { snappyCompress, snappyDecompress, snappyLiteralPrefix } from '../codecs/snappy';
@@ -51,6 +52,8 @@ function decompress(codec: CompressionCodec, bytes: Uint8Array, size: number, ro
     case 'UNCOMPRESSED':
       return bytes;
     case 'SNAPPY':
+      // Snappy would allocate whatever size the block claims.
+      if (readVarInt({ view: viewOf(bytes), offset: 0 }) !== size) throw new Error('damaged Snappy data');
       room.length = 0;
       return snappyDecompress(bytes, room);
     case 'GZIP':

@@ -41,7 +41,7 @@ export function openParquet(path: string): ParquetFile {
       isCut ? 'it has no Parquet footer: it is cut short, or still being written' : 'it is not a Parquet file',
     );
   }
-  const metadata = parquetMetadata(readRange(path, start, size), { geoparquet: false });
+  const metadata = parseFooter(readRange(path, start, size));
   const notes = new Map(metadata.key_value_metadata?.map(({ key, value }) => [key, value]));
   lastOpened = { path, size, modified, metadata, notes, schema: storedSchema(metadata.schema) };
   return lastOpened;
@@ -54,4 +54,12 @@ export function usesOldCalendar({ notes }: ParquetFile): boolean {
     notes.has('org.apache.spark.legacyINT96') ||
     /^[12]\./.test(notes.get(SPARK_VERSION_KEY) ?? '')
   );
+}
+
+function parseFooter(bytes: Uint8Array): FileMetaData {
+  try {
+    return parquetMetadata(bytes, { geoparquet: false });
+  } catch (cause) {
+    throw new Error('its footer is damaged', { cause });
+  }
 }
