@@ -54,15 +54,15 @@ describe('any table comes back as it was written', () => {
 });
 
 describe('a large file', () => {
-  const schema = parseSchema('id int, random string, kind string, late int, list array<int>');
+  const schema = parseSchema('id int, random string, kind string, late bigint, list array<int>');
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647).toString(36);
-  // The columns take different turns: stored pages, a dictionary, and one that is given up halfway.
+  // The columns take different turns: stored pages, a dictionary, and one that fills up.
   const rows = Array.from({ length: 130_000 }, (_, id) => [
     id,
     utf8(random() + random() + random()),
     id % 7 === 0 ? null : utf8(`kind ${id % 300}`),
-    id < 40_000 ? 1 : id,
+    BigInt(id < 40_000 ? 1 : id * 1_000_003),
     id % 5 === 0 ? null : Array.from({ length: id % 3 }, () => id),
   ]);
   const digest = (table: readonly Row[]) => table.map(String).join('\n');

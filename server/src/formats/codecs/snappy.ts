@@ -2,9 +2,6 @@ import { readFileSync } from 'node:fs';
 import { initSync } from 'snappy-wasm';
 import { ByteBuffer } from '../../columnar/bytes';
 
-/** The tag of a literal whose length, less one, follows in four bytes. */
-const LONG_LITERAL = 63 << 2;
-
 // The module's exports are called directly, since the package's wrappers copy each result into a fresh buffer.
 const wasm = initSync(readFileSync(new URL('snappy_bg.wasm', import.meta.resolve('snappy-wasm'))));
 /** Where a call leaves four words: its result's address and length, an error, and whether there is one. */
@@ -17,15 +14,6 @@ export function snappyCompress(bytes: Uint8Array, out: ByteBuffer = new ByteBuff
 
 export function snappyDecompress(block: Uint8Array, out: ByteBuffer = new ByteBuffer(0)): Uint8Array {
   return call(wasm.decompress_raw, block, out);
-}
-
-/** What makes `length` bytes, at least one, a valid block when it is put before them. */
-export function snappyLiteralPrefix(length: number): Uint8Array {
-  const prefix = new ByteBuffer(10);
-  prefix.appendVarint(length);
-  prefix.appendByte(LONG_LITERAL);
-  prefix.appendInt32(length - 1);
-  return prefix.contents();
 }
 
 function call(run: typeof wasm.compress_raw, input: Uint8Array, out: ByteBuffer): Uint8Array {

@@ -3,14 +3,10 @@ import type { CompressionCodec } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { lz4Compress, lz4Decompress } from '../codecs/lz4';
-import { snappyCompress, snappyDecompress, snappyLiteralPrefix } from '../codecs/snappy';
+import { snappyDecompress } from '../codecs/snappy';
 import { zstdCompress, zstdDecompress } from '../codecs/zstd';
 import type { Options } from '../options';
-
-/** A page that shrinks by less than this is not worth the time that it takes. */
-const WORTHWHILE_RATIO = 0.87;
-const SAMPLE_BYTES = 1 << 13;
-const compressed = new ByteBuffer();
+import { thriftySnappy } from './thrifty-snappy';
 
 /** Gives the compressed page in parts, which are good until the next call. */
 export type Compressor = (page: Uint8Array) => Uint8Array[];
@@ -20,7 +16,7 @@ export interface Codec {
   /** What Spark puts before `.parquet`. */
   readonly extension: string;
   /** Makes the function that compresses the pages of one column. */
-  compressor(): Compressor;
+  compressor(holdsLongs: boolean): Compressor;
 }
 
 const UNCOMPRESSED: Codec = { name: 'UNCOMPRESSED', extension: '', compressor: always((page) => page) };
@@ -73,23 +69,6 @@ function decompress(codec: CompressionCodec, bytes: Uint8Array, size: number, ro
 
 function always(compress: (page: Uint8Array) => Uint8Array): () => Compressor {
   return () => (page) => [compress(page)];
-}
-
-/** Random text such as UUIDs takes most of Snappy's time for a tenth off its size, so such pages are stored. */
-function thriftySnappy(): Compressor {
-  let shrinks = false;
-  function compress(bytes: Uint8Array): void {
-    compressed.length = 0;
-    shrinks = snappyCompress(bytes, compressed).length <= bytes.length * WORTHWHILE_RATIO;
-  }
-  return (page) => {
-    if (!shrinks && page.length > 4 * SAMPLE_BYTES) {
-      compress(page.subarray(page.length >> 1).subarray(0, SAMPLE_BYTES));
-      if (!shrinks) return [snappyLiteralPrefix(page.length), page];
-    }
-    compress(page);
-    return [compressed.contents()];
-  };
 }
 
 /** Hadoop's reader has room for blocks of this size. */

@@ -91,7 +91,7 @@ function storedDecimal(leaf: StoredLeaf): { precision: number; scale: number } |
   if (annotation.type === 'DECIMAL') return annotation;
   if (annotation.type !== 'NONE' && annotation.type !== 'INTEGER') return undefined;
   if (physical === 'INT64') return { precision: 20, scale: 0 };
-  return physical === 'INT32' && (annotation.type === 'NONE' || annotation.isSigned)
+  return physical === 'INT32' && (annotation.type !== 'INTEGER' || annotation.isSigned)
     ? { precision: 10, scale: 0 }
     : undefined;
 }

@@ -1,11 +1,14 @@
 import type { Encoding } from 'hyparquet';
 import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
-import { copyBytes } from '../../base/typed-arrays';
+import { copyBytes, withRoom } from '../../base/typed-arrays';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { gatherWords } from '../../columnar/gather';
 import { decodeHybrid } from './hybrid';
 import type { PageBody } from './pages';
 import type { StoredLeaf } from './stored-schema';
+
+/** The room past the last value, which lets a short one be copied as two whole words. */
+const SLACK = 8;
 
 /** Values as the file has them, back to back and without nulls. */
 export class RawValues {
@@ -19,7 +22,7 @@ export class RawValues {
     expectedCount: number,
     expectedBytes: number,
   ) {
-    this.data = new ByteBuffer(width === 0 ? expectedBytes : width * expectedCount);
+    this.data = new ByteBuffer(width === 0 ? expectedBytes + SLACK : width * expectedCount);
     this.offsets = new Int32Array(width === 0 ? expectedCount + 1 : 0);
   }
 
@@ -32,7 +35,7 @@ export class RawValues {
     if (end > source.byteLength) throw new Error('a page ends too early');
     if (width > 0) data.appendRange(source, start, end);
     else {
-      data.reserve(end - start - count * 4);
+      data.reserve(end - start - count * 4 + SLACK);
       copyByteArrays(source, start, this.offsetsFrom(first), data.view);
       data.length = this.offsets[this.count]!;
     }
@@ -43,13 +46,11 @@ export class RawValues {
   appendEntries(dictionary: RawValues, indices: Int32Array): void {
     const { width, data, count: first } = this;
     this.count += indices.length;
-    for (let i = 0; i < indices.length; i++) {
-      if (indices[i]! >>> 0 >= dictionary.count) throw new Error('a page names an entry that its dictionary lacks');
-    }
+    checkIndices(indices, dictionary.count);
     const start = data.length;
     const offsets = width === 0 ? this.offsetsFrom(first) : undefined;
     if (offsets) measureEntries(dictionary.offsets, indices, offsets);
-    data.reserve(this.start(this.count) - start);
+    data.reserve(this.start(this.count) - start + SLACK);
     data.length = this.start(this.count);
     if (offsets) copyEntries(dictionary, indices, offsets, data.view);
     else if (width % 4 === 0) {
@@ -73,11 +74,7 @@ export class RawValues {
 
   /** The offsets from those of value `first` to the end, of which only the first is filled in. */
   private offsetsFrom(first: number): Int32Array {
-    if (this.count >= this.offsets.length) {
-      const offsets = new Int32Array(this.count * 2);
-      offsets.set(this.offsets);
-      this.offsets = offsets;
-    }
+    this.offsets = withRoom(this.offsets, this.count + 1);
     return this.offsets.subarray(first, this.count + 1);
   }
 }
@@ -103,6 +100,12 @@ function copyByteArrays(source: DataView, start: number, offsets: Int32Array, ta
   }
 }
 
+function checkIndices(indices: Int32Array, size: number): void {
+  let outside = 0;
+  for (let i = 0; i < indices.length; i++) outside |= indices[i]! | (size - 1 - indices[i]!);
+  if (outside < 0) throw new Error('a page names an entry that its dictionary lacks');
+}
+
 function measureEntries(entries: Int32Array, indices: Int32Array, offsets: Int32Array): void {
   let end = offsets[0]!;
   for (let i = 0; i < indices.length; i++) offsets[i + 1] = end += entries[indices[i]! + 1]! - entries[indices[i]!]!;
@@ -115,8 +118,17 @@ function copyEntries(
   offsets: Int32Array,
   target: DataView,
 ): void {
-  for (let i = 0; i < indices.length; i++)
-    copyBytes(view, entries[indices[i]!]!, entries[indices[i]! + 1]!, target, offsets[i]!);
+  for (let i = 0; i < indices.length; i++) {
+    const start = entries[indices[i]!]!;
+    const end = entries[indices[i]! + 1]!;
+    const to = offsets[i]!;
+    // Entries come in no order, so a branch on the exact length would be mispredicted. The next one overwrites the excess.
+    if (end - start > SLACK) copyBytes(view, start, end, target, to);
+    else {
+      target.setInt32(to, view.getInt32(start, true), true);
+      target.setInt32(to + 4, view.getInt32(start + 4, true), true);
+    }
+  }
 }
 
 /** Appends a page's next `count` values. */
