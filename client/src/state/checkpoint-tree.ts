@@ -11,7 +11,7 @@ import {
 import { describeError } from '../../../server/src/base/errors';
 import { countOf } from '../../../server/src/base/wording';
 import { type OperatorOverview, OverviewRequest, type StoreOverview } from '../../../server/src/protocol/state';
-import type { StateModel } from '../webviews/state/model';
+import type { StateTarget } from '../webviews/state/model';
 import { newWorker } from '../worker/new-worker';
 
 const STORAGE_KEY = 'checkpoints';
@@ -99,6 +99,6 @@ function operatorItem(checkpoint: string, { id, label, partitions, stores }: Ope
   };
 }
 
-function show(model: StateModel): TreeItem['command'] {
-  return { title: 'Show', command: 'streamlens.showState', arguments: [model] };
+function show(target: StateTarget): TreeItem['command'] {
+  return { title: 'Show', command: 'streamlens.showState', arguments: [target] };
 }

@@ -1,9 +1,8 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { type ExtensionContext, type Uri, window, workspace } from 'vscode';
-import { OverviewRequest } from '../../../server/src/protocol/state';
 import { addCommands } from '../messages';
 import { Panel } from '../panel';
-import type { StateCalls, StateModel } from '../webviews/state/model';
+import type { StateCalls, StateModel, StateTarget } from '../webviews/state/model';
 import { type CheckpointItem, CheckpointTree } from './checkpoint-tree';
 import { StateSession } from './state-session';
 
@@ -11,42 +10,41 @@ export function registerState(context: ExtensionContext): void {
   const tree = new CheckpointTree(context);
   const viewers = new Map<string, Panel<StateModel, StateCalls>>();
 
-  function show(model: StateModel, session = new StateSession(context)): void {
-    const { checkpoint } = model;
-    let viewer = viewers.get(checkpoint);
-    if (viewer) {
-      session.worker.dispose();
-      viewer.reveal();
-    } else {
-      viewer = new Panel(context, { page: 'state', title: `State: ${basename(checkpoint)}`, calls: session.calls });
-      viewers.set(checkpoint, viewer);
-      viewer.onDidClose(() => {
-        viewers.delete(checkpoint);
-        session.worker.dispose();
-      });
-    }
-    viewer.show(model);
+  function openViewer(checkpoint: string): Panel<StateModel, StateCalls> {
+    const { calls, worker } = new StateSession(context);
+    const viewer = new Panel<StateModel, StateCalls>(context, {
+      page: 'state',
+      title: `State: ${basename(checkpoint)}`,
+      calls,
+    });
+    viewers.set(checkpoint, viewer);
+    viewer.onDidClose(() => {
+      viewers.delete(checkpoint);
+      worker.dispose();
+    });
+    // This also starts the worker while the page loads. The page asks again, and shows any error.
+    calls.overview(checkpoint).then(
+      (found) => tree.add(found.checkpoint),
+      () => {},
+    );
+    return viewer;
+  }
+
+  function show(target: StateTarget): void {
+    viewers.get(target.checkpoint)?.reveal();
+    const viewer = viewers.get(target.checkpoint) ?? openViewer(target.checkpoint);
+    viewer.show({ ...target, shortPath: workspace.asRelativePath(target.checkpoint) });
   }
 
   async function open(folder?: Uri): Promise<void> {
     folder ??= await pickFolder();
-    if (!folder) return;
-    const session = new StateSession(context);
-    try {
-      // The checkpoint may be just inside or around the folder that was picked.
-      const { checkpoint } = await session.worker.request(OverviewRequest, { checkpoint: folder.fsPath });
-      show({ checkpoint }, session);
-      await tree.add(checkpoint);
-    } catch (error) {
-      session.worker.dispose();
-      throw error;
-    }
+    if (folder) show({ checkpoint: resolve(folder.fsPath) });
   }
 
   context.subscriptions.push(window.registerTreeDataProvider('streamlens.checkpoints', tree));
   addCommands(context, {
     openCheckpoint: open,
-    showState: (model: StateModel) => show(model),
+    showState: show,
     refreshCheckpoints: () => tree.refresh(),
     removeCheckpoint: (item: CheckpointItem) => tree.remove(item.checkpoint),
   });

@@ -30,13 +30,7 @@ test('the example runs from the palette, and its report shows counters, output, 
   await openOrders(editor, 'shop');
   await editor.command('Streamlens: Run Job');
   const { view, tab, tiles } = await report(editor);
-  expect(await tiles()).toEqual([
-    '33 read',
-    '8 duplicate',
-    '1 late',
-    '24 written',
-    expect.stringMatching(/^\d+ in state$/),
-  ]);
+  expect(await tiles()).toEqual(['33 read', '8 duplicate', '1 late', '24 written', '14 in state']);
   await editor.screenshot('run-summary');
 
   await tab('Batches');
@@ -92,8 +86,8 @@ test('a Kafka-to-Delta job runs on a sample that is asked for once, and the trac
   await editor.command('Streamlens: Run Job');
   await editor.page.locator('.quick-input-title', { hasText: 'Sample for' }).waitFor();
   await editor.screenshot('run-sample');
-  await editor.pick('Choose a Folder…');
-  await editor.answer('Sample for', join(editor.folder, 'web/topic/'));
+  await editor.page.locator('.quick-input-box input').fill('topic');
+  await editor.pick('web/topic');
   const { view, tab, tiles } = await report(editor);
   await view.getByText('was captured').waitFor();
 
@@ -152,24 +146,27 @@ test('a job that watches for files runs until it is stopped, and reports its mal
   await editor.screenshot('run-malformed');
 });
 
-test('what cannot be run leads to its line, and to Spark', async ({ editor }) => {
-  await openOrders(editor, 'totals', (job) =>
+test('what cannot be run leads to its line and to Spark, and a name in the message stays text', async ({ editor }) => {
+  const folder = '[totals](command:workbench.action.showCommands)';
+  await openOrders(editor, folder, (job) =>
     job.replace('.dropDuplicatesWithinWatermark(["order_id"])', '.groupBy("placed_at").count()'),
   );
   await editor.command('Streamlens: Run Job');
   const error = editor.message('dedup_orders.py:25');
   await error.waitFor();
+  expect(await error.locator('.notification-list-item-message a').count()).toBe(0);
   await editor.page.locator('.statusbar').getByText('Ln 25,').waitFor();
   await editor.screenshot('run-refused');
   await error.getByRole('button', { name: 'Run on Spark' }).click();
   const question = editor.message('on Spark?');
-  expect(await question.innerText()).toContain(join(editor.folder, 'totals/out/checkpoint'));
+  expect(await question.innerText()).toContain(join(editor.folder, folder, 'out/checkpoint'));
   await question.getByRole('button', { name: 'Cancel' }).click();
 });
 
 test('New Dedup Job from Data writes a job for the chosen keys, and runs it', async ({ editor }) => {
   editor.write({ 'visits/visits.jsonl': example('clicks.jsonl') });
   await editor.command('Streamlens: New Dedup Job from Data');
+  await editor.page.getByPlaceholder('JSON, CSV or Parquet').fill('visits');
   await editor.pick('visits/visits.jsonl');
   await editor.pick('click_id');
   await editor.screenshot('new-job');

@@ -48,7 +48,7 @@ export class Workbench {
 
   /** Chooses the item with exactly this label in the open quick pick. */
   async pick(label: string) {
-    await this.item(label).click();
+    await this.clickItem(label, PATIENCE);
   }
 
   /** Types into the input box or file dialog whose title has this text, and accepts. */
@@ -100,6 +100,7 @@ export class Workbench {
   async screenshot(name: string) {
     const folder = process.env.SCREENSHOTS;
     if (!folder) return;
+    await this.page.mouse.move(0, 450);
     for (const { name: theme, className, colorScheme, forcedColors } of THEMES) {
       await this.page.emulateMedia({ colorScheme, forcedColors });
       await this.page.locator(`.monaco-workbench.${className}`).waitFor();
@@ -121,8 +122,14 @@ export class Workbench {
     });
   }
 
-  private item(label: string) {
-    return this.page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first();
+  /** The list reuses its rows as it is filtered, so the label is found and clicked in one step. */
+  private async clickItem(label: string, timeout: number) {
+    const findAndClick = `[...document.querySelectorAll('.quick-input-list .label-name')]
+      .filter((item) => item.checkVisibility() && item.textContent.trim() === ${JSON.stringify(label)})
+      .some((item) => (item.click(), true))`;
+    await retry(async () => {
+      if (!(await this.page.evaluate(findAndClick))) throw new Error(`No item is called "${label}".`);
+    }, timeout);
   }
 
   /** Tries again if a loading webview takes the focus, or the list was made before the extension was found. */
@@ -130,12 +137,10 @@ export class Workbench {
     await retry(async () => {
       await this.page.keyboard.press('F1');
       await this.page.locator('.quick-input-box input').fill(text, { timeout: 5000 });
-      await this.item(label)
-        .click({ timeout: 10_000 })
-        .catch(async (error) => {
-          await this.page.keyboard.press('Escape');
-          throw error;
-        });
+      await this.clickItem(label, 10_000).catch(async (error) => {
+        await this.page.keyboard.press('Escape');
+        throw error;
+      });
     });
   }
 }
@@ -152,8 +157,8 @@ async function isShowing(frame: Frame, name: string) {
   return (await inner.getAttribute('id')) === 'active-frame' && outer.isVisible();
 }
 
-async function retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
-  for (const deadline = Date.now() + PATIENCE; ; await setTimeout(100)) {
+async function retry<Result>(attempt: () => Promise<Result>, timeout = PATIENCE): Promise<Result> {
+  for (const deadline = Date.now() + timeout; ; await setTimeout(100)) {
     try {
       return await attempt();
     } catch (error) {

@@ -4,8 +4,9 @@ import type { OutputReport } from '../../../../server/src/protocol/run';
 import { PageElement } from '../shared/element';
 import { sampleSize } from '../shared/format';
 import { grid } from '../shared/grid';
-import { link, notice, picker, placeholder } from '../shared/parts';
+import { link, picker, placeholder } from '../shared/parts';
 
+const NAME_LENGTH = 28;
 const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal\(.*)$/;
 
 /** The first rows that reached each sink. */
@@ -24,17 +25,24 @@ export class OutputView extends PageElement {
       numeric: NUMERIC.test(type),
       text: (row: OutputReport['rows'][number]) => row[at] ?? null,
     }));
-    const choices = this.outputs.map((other, at) => ({ value: at, label: other.name }));
+    const choices = this.outputs.map((other, at) => ({ value: at, label: shortName(other.name) }));
     const choose = (at: number): void => {
       this.chosen = at;
     };
     return html`
-      <div class="toolbar">${picker('Sink', choices, this.chosen, choose)}</div>
-      ${captured ? notice('info', captured) : nothing}
+      <div class="toolbar">
+        ${picker('Sink', choices, this.chosen, choose)}
+        ${captured ? html`<span class="muted">Captured, not written. ${captured}</span>` : nothing}
+      </div>
       ${total > 0 ? grid({ label: 'Output', columns, rows }) : placeholder('table', `No row reached ${name}`, 'Filters, joins and dedups all drop rows. "Why did my row vanish?" shows what each dedup did.')}
       <footer class="status">
         <span class="grow">${sampleSize(rows.length, total)}</span>
         ${folder && html`<span title=${folder}>${link("Copy the folder's path", () => navigator.clipboard.writeText(folder))}</span>`}
       </footer>`;
   }
+}
+
+/** The end of a long path says more than its start. */
+function shortName(name: string): string {
+  return name.length > NAME_LENGTH ? `…${name.slice(-NAME_LENGTH)}` : name;
 }

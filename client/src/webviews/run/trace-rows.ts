@@ -61,7 +61,8 @@ function fullReason({ verdict, expiresAt, watermark }: TraceRow): string {
 }
 
 function utc(time = ''): string {
-  return `${formatTime(Date.parse(time))} UTC`;
+  const ms = Date.parse(time);
+  return Number.isNaN(ms) ? time : `${formatTime(ms)} UTC`;
 }
 
 /** Numbers keep their text, since a long does not fit a JavaScript number. */

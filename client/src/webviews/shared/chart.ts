@@ -8,7 +8,7 @@ import { formatBytes, formatCompact, formatCount, formatTime } from './format';
 import './chart.css';
 
 const HEIGHT = 170;
-const COLORS = ['blue', 'green', 'yellow', 'red', 'purple'];
+const COLORS = ['blue', 'green', 'purple', 'red', 'yellow'];
 /** Lines differ by more than their colour. */
 const DASHES = [[], [6, 4], [2, 3], [8, 3, 2, 3]];
 

@@ -1,7 +1,5 @@
 import { countOf } from '../../../../server/src/base/wording';
 
-export { countOf };
-
 const whole = new Intl.NumberFormat('en-US');
 const short = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });

@@ -3,7 +3,7 @@ import { customElement, property, query, state } from 'lit/decorators.js';
 import { PageElement } from './element';
 import { GridScroll, ROW_HEIGHT } from './grid-scroll';
 import type { Rows } from './paged-rows';
-import { icon, iconButton, valueText } from './parts';
+import { icon, iconButton } from './parts';
 import './grid.css';
 
 const HEADER_HEIGHT = 40;
@@ -122,7 +122,7 @@ export class DataGrid<Row> extends PageElement {
     const cell = (column: Column<Row>): TemplateResult =>
       row === undefined
         ? html`<div role="gridcell" class="muted">…</div>`
-        : html`<div role="gridcell" class="${column.numeric ? 'numeric' : ''} ${column.tone?.(row)}">${column.icon?.(row)}${valueText(column.text(row), 500)}</div>`;
+        : html`<div role="gridcell" class="${column.numeric ? 'numeric' : ''} ${column.tone?.(row)}">${column.icon?.(row)}${valueText(oneLine(column.text(row)))}</div>`;
     return html`<div role="row" id="row-${index}" aria-rowindex=${index + 2} aria-selected=${index === this.chosen}
       @click=${() => this.choose(index, true)}>${this.table.columns.map(cell)}</div>`;
   }
@@ -201,6 +201,15 @@ function fittingWidth<Row>(column: Column<Row>, rows: readonly Row[]): number {
   const caption = Math.min(column.caption?.length ?? 0, 16);
   const cells = rows.map((row) => (column.text(row) ?? 'NULL').length + icons(column.icon));
   return Math.min(Math.max(name, caption, ...cells) + 1, WIDEST_CHARACTERS);
+}
+
+/** NULL is told apart from text that spells it. */
+function valueText(text: string | null): TemplateResult | string {
+  return text ?? html`<i class="muted">NULL</i>`;
+}
+
+function oneLine(text: string | null): string | null {
+  return text?.slice(0, 1000).replace(/\r\n?|\n/g, '↵') ?? null;
 }
 
 function holdPointer(event: PointerEvent): void {

@@ -41,12 +41,6 @@ export function loading(title: string): TemplateResult {
   return placeholder('loading', title);
 }
 
-/** A value of the user's, cut to a length. NULL is told apart from text that spells it. */
-export function valueText(text: string | null, length = 100_000): TemplateResult | string {
-  if (text === null) return html`<i class="muted">NULL</i>`;
-  return text.length > length ? `${text.slice(0, length)}…` : text;
-}
-
 export interface Choice<Value> {
   readonly value: Value;
   readonly label: string;

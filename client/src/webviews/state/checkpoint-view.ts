@@ -27,13 +27,13 @@ export class CheckpointView extends PageElement {
   }
 
   protected override render(): TemplateResult {
-    const { checkpoint } = this.model;
+    const { checkpoint, shortPath } = this.model;
     const { value, error } = this.overview;
     return html`
       <header class="title">
         <h1>${fileName(checkpoint)}</h1>
         ${toolButton('refresh', 'Refresh', () => this.overview.run())}
-        <p>${checkpoint}</p>
+        <p title=${checkpoint}>${value && value.checkpoint !== checkpoint ? value.checkpoint : shortPath}</p>
       </header>
       ${value && !error ? this.content(value) : awaited(this.overview, 'Opening the checkpoint', () => html``)}`;
   }
@@ -42,7 +42,7 @@ export class CheckpointView extends PageElement {
     const store = (): TemplateResult =>
       html`<store-view class="stack" .host=${this.host} .overview=${overview} .wanted=${this.model} .showsCharts=${this.tab === 'charts'}></store-view>`;
     const showBatch = (batch: number): void => {
-      this.model = { checkpoint: this.model.checkpoint, tab: 'state', batch };
+      this.model = { ...this.model, tab: 'state', store: undefined, batch };
     };
     const health = (): TemplateResult =>
       html`<health-view class="stack" .host=${this.host} .overview=${overview} .showBatch=${showBatch}></health-view>`;

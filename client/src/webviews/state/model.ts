@@ -17,11 +17,16 @@ import type {
 export type StoreName = Pick<StoreRef, 'operator' | 'store'>;
 
 /** What the viewer is asked to show. It keeps what is not named. */
-export interface StateModel {
+export interface StateTarget {
   readonly checkpoint: string;
   readonly tab?: 'state' | 'health';
   readonly store?: StoreName;
   readonly batch?: number;
+}
+
+export interface StateModel extends StateTarget {
+  /** The checkpoint's path, within the workspace if it is there. */
+  readonly shortPath: string;
 }
 
 export interface StateCalls {
