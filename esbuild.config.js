@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 
@@ -29,11 +29,11 @@ const webviewEntries = Object.fromEntries(
 const common = { bundle: true, minifySyntax: true, minifyWhitespace: true, metafile: true, logLevel: 'warning' };
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const builds = await Promise.all([
   // Split into chunks, so that a command loads only the code that it uses.
   build({
     ...common,
-    entryPoints: Object.fromEntries(Object.entries(serverEntries).filter(([, entry]) => existsSync(entry))),
+    entryPoints: serverEntries,
     outdir: 'dist',
     platform: 'node',
     target: 'node20',
@@ -68,3 +68,24 @@ const __resolveAsset = (name) => new URL(name.split('/').pop(), import.meta.url)
   }),
 ]);
 for (const asset of assets) copyFileSync(new URL(import.meta.resolve(asset)), `dist/${basename(asset)}`);
+
+const bundled = [
+  ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  ...assets.map((asset) => import.meta.resolve(asset)),
+].flatMap((path) => /node_modules\/.*(?<=node_modules\/)(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+writeFileSync(
+  'dist/NOTICES.txt',
+  [...new Set(bundled)]
+    .sort()
+    .map(notice)
+    .join(`\n${'-'.repeat(80)}\n\n`),
+);
+
+/** A bundled library's name and licence, with the licence's text where the package has it. */
+function notice(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  return [`${name} ${version} (${license})\n`, ...files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'))].join(
+    '\n',
+  );
+}

@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     projects: [
       project('unit', ['{client,server}/test/**/*.test.ts'], {
-        exclude: ['client/test/editor/**', 'server/test/oracle/**'],
+        exclude: ['client/test/editor/**', 'server/test/{oracle,package}/**'],
         isolate: false,
         testTimeout: 120_000,
         hookTimeout: 120_000,
@@ -18,6 +18,7 @@ export default defineConfig({
         globalSetup: 'client/test/editor/setup.ts',
         expect: { poll: { timeout: 90_000, interval: 200 } },
       }),
+      project('package', ['server/test/package/**/*.test.ts'], slow),
       project('spark', ['server/test/oracle/**/*.test.ts'], slow),
     ],
   },

@@ -3,6 +3,7 @@ import { Language } from './language/client';
 import { registerLanguage } from './language/register';
 import { registerPlans } from './plans';
 import { registerRun } from './run';
+import { registerSamples } from './samples';
 import { registerState } from './state';
 
 let language: Language | undefined;
@@ -13,6 +14,7 @@ export function activate(context: ExtensionContext): void {
   registerPlans(context, language);
   registerRun(context);
   registerState(context);
+  registerSamples(context);
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { CodeLens, Hover, InlayHint, Position, Range } from 'vscode-languageserver';
-import { leadingOperator, type Section } from '../analysis/analysis';
+import { type Analysis, leadingOperator } from '../analysis/analysis';
 import { hintLabel, hoverText } from '../analysis/describe';
 import { spanContains } from '../base/span';
 import type { DocumentMarks, SectionId } from '../protocol/language';
@@ -44,10 +44,10 @@ export function getDocumentMarks({ file, analysis }: Analyzed, uri: string): Doc
     const { path, inheritors } = leadingOperator(mark).verdict;
     return range ? [{ range, path, cause: Boolean(inheritors?.length) }] : [];
   });
-  return { uri, marks, status: statusOf(analysis.sections) };
+  return { uri, marks, status: statusOf(analysis) };
 }
 
-function statusOf(sections: readonly Section[]): DocumentMarks['status'] {
+function statusOf({ sections, findings }: Analysis): DocumentMarks['status'] {
   if (sections.length === 0) return undefined;
   const summaries = sections.map(({ verdicts }) => summarize(verdicts));
   const total = (path: 'vectorized' | 'row' | 'unknown'): number =>
@@ -60,7 +60,7 @@ function statusOf(sections: readonly Section[]): DocumentMarks['status'] {
         .map(({ text }) => text)
         .join('\n'),
     ),
-    fallsBack: summaries.some(({ causes }) => causes.length > 0),
+    fallsBack: findings.some(({ code, severity }) => code === 'row-fallback' && severity !== 'hint'),
   };
 }
 

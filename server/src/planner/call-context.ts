@@ -9,7 +9,7 @@ import type { Relation, Text } from '../spark/job';
 import type { Semantics } from '../spark/semantics';
 import { type Field, typeName, UNKNOWN } from '../spark/types';
 import { droppedColumns, type Frame } from './frame';
-import { type Attribute, type NamedColumn, referenceTo } from './logical';
+import { type Attribute, is, type NamedColumn, referenceTo } from './logical';
 import type { Problem } from './problem';
 
 type ColumnReference = Expression & { kind: 'column' };
@@ -117,7 +117,13 @@ export class CallContext {
       return direct.map((attribute) => ({ attribute, value: referenceTo(attribute) }));
     }
     const struct: Expression = { kind: 'column', path: star.path, span: star.span };
-    const { type } = this.bind(struct, frame);
+    const bound = this.bind(struct, frame);
+    const { type } = bound;
+    if (type.kind === 'unknown') {
+      const cause = sourceOf(bound, frame);
+      if (cause?.kind === 'foreign')
+        this.problems.push({ kind: 'unsupported', message: cause.reason, span: cause.span ?? this.call.span });
+    }
     if (type.kind !== 'struct' && type.kind !== 'unknown') this.refuse(`\`${star.path.join('.')}\` is not a struct.`);
     return (type.kind === 'struct' ? type.fields : []).map((field) => {
       const value = this.bind({ ...struct, path: [...star.path, field.name] }, frame);
@@ -184,6 +190,12 @@ export class CallContext {
     const actual = frame.aliases.get(id);
     return actual !== undefined && this.sameName(actual, alias);
   }
+}
+
+/** What the projection just below works a column out from. */
+function sourceOf(column: Bound, { node }: Frame): Bound | undefined {
+  if (column.kind !== 'input' || !is(node, 'project')) return column;
+  return node.step.columns.find(({ attribute }) => attribute.id === column.index)?.value;
 }
 
 function unknownValue(reason: string): Bound {

@@ -2,10 +2,20 @@ import { type Bound, boundArguments, flattenBound, replaceInputs } from '../expr
 import { BOOLEAN } from '../spark/types';
 import type { NamedColumn } from './logical';
 
-/** Functions that give null for any null argument. The list may be short, but never wrong. */
+/** The functions that Spark knows to give null for any null argument. Others may too, but it infers nothing from them. */
 const NULL_IN_NULL_OUT = new Set(
-  `= < <= > >= + - * / % div & | ^ ~ not negative abs cast like ilike rlike startswith endswith contains
-   length lower upper substring to_date year month day hour datediff date_add`.split(/\s+/),
+  `= < <= > >= not cast + - * / % div pmod negative abs rint signum sqrt cbrt exp expm1 sin cos tan asin acos atan
+   degrees radians ln log10 log2 log1p log power atan2 round bround floor ceil & | ^ ~ shiftleft shiftright
+   shiftrightunsigned upper lower length octet_length bit_length substring overlay repeat instr replace
+   substring_index initcap reverse translate ascii chr levenshtein soundex find_in_set format_number lpad rpad
+   startswith endswith contains like rlike regexp_extract regexp_extract_all regexp_instr regexp_replace split
+   str_to_map md5 sha1 sha2 crc32 unbase64 hex unhex bin conv encode from_json to_json date_format year quarter
+   month dayofmonth dayofyear dayofweek weekday weekofyear last_day date_add date_sub datediff add_months next_day
+   make_date unix_date date_from_unix_date hour minute second timestamp_seconds timestamp_millis timestamp_micros
+   unix_seconds unix_millis unix_micros from_utc_timestamp to_utc_timestamp convert_timezone months_between
+   make_timestamp add_interval time_between get_field get_fields get_item array_contains array_position
+   array_remove array_distinct array_union array_intersect array_except arrays_overlap array_max array_min
+   sort_array slice flatten element_at map_keys map_values map_entries map_from_arrays map_from_entries`.split(/\s+/),
 );
 
 const NONDETERMINISTIC = new Set(['rand', 'randn', 'random', 'uuid', 'shuffle', 'monotonically_increasing_id']);
