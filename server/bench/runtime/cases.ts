@@ -34,9 +34,10 @@ const ETL = { events: EVENTS, partitions: 2, goal: 6, withRowPath: true };
 const DEDUP = {
   events: EVENTS,
   partitions: 2,
-  result: `${WATERMARKED}.dropDuplicates(["id", "ts"])`,
+  result: 'events.dropDuplicates(["id", "ts"])',
   sql: 'SELECT DISTINCT ON (id, ts) * FROM events',
 };
+const EVICTING = { ...DEDUP, result: `${WATERMARKED}.dropDuplicates(["id", "ts"])` };
 
 function fromText(name: string, work: string, format: Events['format']): Case {
   return { ...DEDUP, name, work, events: { ...EVENTS, rows: 2_000_000, format }, goal: 4 };
@@ -48,6 +49,7 @@ function variation(name: string, work: string, events: Partial<Events>): Case {
 
 export const CASES: readonly Case[] = [
   { ...DEDUP, name: 'dedup', work: '`dropDuplicates` on (UUID, time)', goal: 8, withRowPath: true },
+  { ...EVICTING, name: 'watermark', work: 'The same with a watermark', goal: 8, withRowPath: true },
   {
     name: 'within',
     work: '`dropDuplicatesWithinWatermark` on a UUID',
@@ -92,7 +94,6 @@ export const CASES: readonly Case[] = [
   fromText('json', 'Dedup from JSON', 'json'),
   fromText('csv', 'Dedup from CSV', 'csv'),
   { ...fromText('payloads', 'Dedup from `from_json` payloads', 'json'), asPayloads: true },
-  { ...DEDUP, name: 'unbounded', work: 'Dedup with no watermark', result: 'events.dropDuplicates(["id", "ts"])' },
   variation('long-keys', 'Dedup on (long, time)', { ids: 'long' }),
   variation('url-keys', 'Dedup on (61 to 189 bytes, time)', { ids: 'url', rows: 2_000_000 }),
   variation('nulls', 'Dedup, 20% nulls', { nulls: 0.2 }),
@@ -101,7 +102,12 @@ export const CASES: readonly Case[] = [
   { ...DEDUP, name: 'partitions', work: 'Dedup, 200 partitions', partitions: 200 },
 ];
 
-/** The first case with ten times as many batches. */
-export const TENFOLD = variation('tenfold', 'Dedup, ten times the rows', { rows: 40_000_000, files: 80 });
+/** The `watermark` case with ten times as many batches. */
+export const TENFOLD: Case = {
+  ...EVICTING,
+  name: 'tenfold',
+  work: 'Dedup with a watermark, ten times the rows',
+  events: { ...EVENTS, rows: 40_000_000, files: 80 },
+};
 
 export const SMALL = variation('cold', 'Dedup from a cold start', { rows: 1000, files: 2 });

@@ -81,6 +81,12 @@ result = events.join(table, -events.x == table.y).select("label")`,
     input: [{ x: 0 }],
     output: [{ label: 'zero' }],
   },
+  explode: {
+    schema: 'id STRING, list ARRAY<INT>',
+    code: 'result = events.select("id", F.explode("list"))',
+    input: lists,
+    output: [{ id: 'a', col: 1 }, { id: 'a' }],
+  },
   'outer explode with positions': {
     schema: 'id STRING, list ARRAY<INT>',
     code: 'result = events.select("id", F.posexplode_outer("list"))',

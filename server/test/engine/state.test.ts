@@ -61,6 +61,16 @@ test('state that would not fit is refused, and no file is left half written', as
   expect(filesIn(engine.folder).filter((name) => !name.startsWith('in/'))).toEqual([]);
 });
 
+test('a window in the key expires by its end', async () => {
+  const engine = await engineFor({
+    schema: WITHIN.schema,
+    code: 'result = events.withWatermark("ts", "0 seconds").select("id", F.window("ts", "10 seconds")).distinct()',
+  });
+  const { stateOperators } = await engine.run(0, [[5, 12, 19, 20].map((ts) => ({ id: 'a', ts }))], [10_000, 20_000]);
+  const counters = { numRowsDroppedByWatermark: 1, numDroppedDuplicateRows: 1, numRowsRemoved: 1, numRowsTotal: 1 };
+  expect(stateOperators).toMatchObject([counters]);
+});
+
 test.each([false, true])('the trace tells each outcome, up to its bound (row path: %s)', async (rowPath) => {
   const engine = await engineFor({ ...WITHIN, plan: { rowPath, traceRows: 2 } });
   const traceOf = async (batchId: number, rows: [string, number][]) => {

@@ -1,4 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
+import { flattenPlan } from '../../spark/plan';
 import type { BatchRequest, Engine, EnginePlan } from './contract';
 import { sharedInts } from './keys/key-batch';
 import { tasksOf } from './operators/scan';
@@ -22,7 +24,9 @@ export async function startEngine(plan: EnginePlan): Promise<Engine> {
   let crew: Crew | undefined;
 
   async function crewFor(files: BatchRequest['files']): Promise<Crew> {
-    const threads = plan.threads ?? threadsFor(plan, files);
+    const inputBytes = sum(Object.values(files).flat(), (file) => file.size);
+    if (inputBytes > BYTES_PER_THREAD && isVectorized(program)) spaceOutCollections();
+    const threads = plan.threads ?? threadsFor(plan, inputBytes);
     if (crew && threads < crew.size * 2) return crew;
     // State moves to new owners by way of the checkpoint, which only twice the threads are worth.
     await crew?.close();
@@ -70,13 +74,25 @@ function divideWork({ plan, scans }: Program, request: BatchRequest): Omit<Work,
 /** About how much larger a table is in memory than in its files. */
 const EXPANSION = 8;
 
-function threadsFor({ sources }: EnginePlan, streams: BatchRequest['files']): number {
-  const inputBytes = sum(Object.values(streams).flat(), (file) => file.size);
+function threadsFor({ sources }: EnginePlan, inputBytes: number): number {
   const staticBytes = sum(Object.values(sources), ({ files = [] }) => sum(files, (file) => file.size));
   // Each thread has its own copy of the static tables.
   const copiesThatFit = machineMemory() / 4 / (staticBytes * EXPANSION);
   const threads = Math.min(availableParallelism(), MOST_THREADS, inputBytes / BYTES_PER_THREAD, copiesThatFit);
   return Math.max(1, Math.floor(threads));
+}
+
+function isVectorized({ root, outputs }: Program): boolean {
+  const roots = [root, ...outputs.flatMap((output) => output.root ?? [])];
+  return roots.flatMap(flattenPlan).every(({ path }) => path === 'vectorized');
+}
+
+/**
+ * V8 counts column buffers against a limit that it sets by the size of its own heap. Without row objects
+ * that heap is tiny, and a full collection would follow every few chunks.
+ */
+function spaceOutCollections(): void {
+  setFlagsFromString('--heap-growing-percent=1000');
 }
 
 /** A container may allow less than the machine has. */

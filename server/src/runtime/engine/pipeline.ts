@@ -147,7 +147,9 @@ export class Pipeline {
 
     const shardCount = isStateful ? state.partitions : seat.count;
     const openShard = (number: number): Shard =>
-      isStateful ? new StoredShard(store.open(operatorId, number, request.batchId), state.provider) : new Shard();
+      isStateful
+        ? new StoredShard(store.open(operatorId, number, request.batchId), state.provider, request.evictionWatermarkMs)
+        : new Shard();
     const shards = new Map(ownedShards(seat, shardCount).map((number) => [number, openShard(number)]));
     if (!spareLookups.has(step)) spareLookups.set(step, []);
     const tasks = { first, end: this.nextTask };

@@ -23,10 +23,10 @@ export function explode(step: ExplodeStep, context: Context): ChunkOperator {
   };
 }
 
-function explodeRow({ collection, outer, withPosition }: ExplodeStep, row: Row, members: Row): Row[] {
+function explodeRow({ kept, collection, outer, withPosition }: ExplodeStep, row: Row, members: Row): Row[] {
   const isMap = collection.type.kind === 'map';
   const extend = (position: number | null, values: Row): Row => [
-    ...row,
+    ...kept.map((at) => row[at] ?? null),
     ...(withPosition ? [position] : []),
     ...values,
   ];
@@ -62,7 +62,7 @@ function* explodeBatch(step: ExplodeStep, batch: Batch, lists: ListColumn): Iter
     }
     const elements = lists.type.kind === 'map' ? (lists.elements as StructColumn).fields : [lists.elements];
     const columns = [
-      ...batch.columns.map((column) => gather(column, parents)),
+      ...step.kept.map((at) => gather(batch.columns[at]!, parents)),
       ...(step.withPosition ? [gather(countingColumn(longest), positions)] : []),
       ...elements.map((column) => gather(column, members)),
     ];

@@ -7,6 +7,7 @@ interface Level {
   earliest: number;
 }
 
+const NO_PAIRS = new Float64Array(0);
 const FARTHEST_MS = 2 ** 31 - 1;
 
 /**
@@ -33,27 +34,26 @@ export class ExpiryQueue {
     if (expiryMs < level.earliest) level.earliest = expiryMs;
   }
 
-  /** Removes and returns the ids that the watermark has reached. The result is good until the next call. */
+  /** Removes and returns the ids that the watermark has reached. */
   takeDue(watermarkMs: number): Int32Array {
     this.watermarkMs = watermarkMs;
+    const levels = this.levels.filter((level) => level.earliest <= watermarkMs);
+    const due = new Int32Array(levels.reduce((count, level) => count + level.length / 2, 0));
     let count = 0;
-    for (const level of this.levels) if (level.earliest <= watermarkMs) count = this.drain(level, count);
+    for (const level of levels) count = this.drain(level, due, count);
     return due.subarray(0, count);
   }
 
-  private drain(level: Level, dueSoFar: number): number {
+  /** Survivors land in this level or a nearer one, so none is read twice. */
+  private drain(level: Level, due: Int32Array, dueSoFar: number): number {
     const { pairs, length } = level;
-    const ids = (due = withRoom(due, dueSoFar + length / 2));
     let count = dueSoFar;
     level.length = 0;
     level.earliest = Infinity;
     for (let at = 0; at < length; at += 2) {
-      if (pairs[at + 1]! <= this.watermarkMs) ids[count++] = pairs[at]!;
+      if (pairs[at + 1]! <= this.watermarkMs) due[count++] = pairs[at]!;
       else this.add(pairs[at]!, pairs[at + 1]!);
     }
     return count;
   }
 }
-
-const NO_PAIRS = new Float64Array(0);
-let due = new Int32Array(0);

@@ -2,6 +2,7 @@ import type { KeyTable } from '../../../spark/key-table';
 import type { StateMetrics, StateSettings } from '../contract';
 import { highWord, lowWord } from '../event-time';
 import type { Lookup } from '../keys/lookup';
+import { sum } from '../stream';
 import { LiveKeys } from './live-keys';
 import { RecordWriter } from './record-writer';
 import type { StateHandle } from './store';
@@ -73,10 +74,12 @@ export class StoredShard extends Shard {
   private readonly delayLow: number;
   private readonly delayHigh: number;
   private updated = 0;
+  private readonly expired: Int32Array;
 
   constructor(
     private readonly handle: StateHandle,
     provider: StateSettings['provider'],
+    private readonly watermarkMs: number,
   ) {
     super(handle.keys);
     const { expiry } = handle.keys;
@@ -84,14 +87,16 @@ export class StoredShard extends Shard {
     this.delayLow = lowWord(delay);
     this.delayHigh = highWord(delay);
     this.records = new RecordWriter(provider, (bytes) => handle.append(bytes));
+    // Logged now, so that the disk has the whole batch in which to write them. No row can bring such a key back.
+    this.expired = this.logExpired();
   }
 
   /** Ends the batch. A key drops duplicates until then, even if the watermark had already reached it. */
-  async evictAndCommit(watermarkMs: number): Promise<StateMetrics> {
-    const due = this.keys.queue.takeDue(watermarkMs);
-    for (let from = 0; from < due.length; from += GROUP) this.evict(due.subarray(from, from + GROUP));
+  async evictAndCommit(): Promise<StateMetrics> {
+    const expired = [this.expired, this.logExpired()];
+    for (const ids of expired) removeKeys(this.keys.table, ids);
     this.records.end();
-    const changes = { numRowsUpdated: this.updated, numRowsRemoved: due.length };
+    const changes = { numRowsUpdated: this.updated, numRowsRemoved: sum(expired, (ids) => ids.length) };
     return await this.handle.commit({ ...changes, numDroppedDuplicateRows: this.duplicates });
   }
 
@@ -108,9 +113,13 @@ export class StoredShard extends Shard {
     this.updated += ids.length;
   }
 
-  private evict(ids: Int32Array): void {
-    const { table } = this.keys;
-    this.records.delete(table, ids);
-    for (let i = 0; i < ids.length; i++) table.remove(ids[i]!);
+  private logExpired(): Int32Array {
+    const ids = this.keys.queue.takeDue(this.watermarkMs);
+    this.records.delete(this.keys.table, ids);
+    return ids;
   }
+}
+
+function removeKeys(table: KeyTable, ids: Int32Array): void {
+  for (let i = 0; i < ids.length; i++) table.remove(ids[i]!);
 }

@@ -83,7 +83,7 @@ export class Member {
     const sinks = this.program.outputs.map((output) => new Sink(output, this.seat.index, around.context));
     const commits: Promise<StateMetrics>[] = [];
     const commitState = ({ stored }: Shuffle): void => {
-      for (const shard of stored) commits.push(awaitedLater(shard.evictAndCommit(work.request.evictionWatermarkMs)));
+      for (const shard of stored) commits.push(awaitedLater(shard.evictAndCommit()));
     };
     try {
       const pipeline = new Pipeline(around);
