@@ -1,9 +1,10 @@
 /** The text of a job. Each part has a default, so that a test shows only what it is about. */
 export function job(
-  parts: Partial<Record<'config' | 'read' | 'chain' | 'write' | 'trigger' | 'before', string>> = {},
+  parts: Partial<Record<'config' | 'read' | 'chain' | 'write' | 'trigger' | 'before' | 'zone', string>> = {},
 ): string {
   const {
     config = '',
+    zone = '.config("spark.sql.session.timeZone", "UTC")',
     before = '',
     read = '.schema(SCHEMA).option("maxFilesPerTrigger", 1).json("in")',
     chain = '.dropDuplicates(["id"])',
@@ -13,7 +14,7 @@ export function job(
   return `import os
 from pyspark.sql import SparkSession, functions as F
 SCHEMA = "id STRING, ts TIMESTAMP, n INT"
-spark = SparkSession.builder.config("spark.sql.session.timeZone", "UTC").config("spark.sql.shuffle.partitions", "2")${config}.getOrCreate()
+spark = SparkSession.builder${zone}.config("spark.sql.shuffle.partitions", "2")${config}.getOrCreate()
 ${before}
 events = spark.readStream${read}
 result = events${chain}

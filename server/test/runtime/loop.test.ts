@@ -96,6 +96,15 @@ test("the checkpoint's settings win over the job's", async () => {
   ]);
 });
 
+test.each(['"auto"', 'os.cpu_count()'])('a partition count of %s is left to the run', async (count) => {
+  const folder = folderWith({
+    'job.py': job({ before: `spark.conf.set("spark.sql.shuffle.partitions", ${count})`, chain: '' }),
+    'in/0.json': events('a'),
+  });
+  await runIn(folder);
+  expect(readFileSync(join(folder, 'checkpoint/offsets/0'), 'utf8')).toContain('"spark.sql.shuffle.partitions":"200"');
+});
+
 test('a batch that failed is run again with its own files and time', async () => {
   const chain = '.dropDuplicates(["id"]).select(F.col("id").cast("int"), F.current_timestamp().alias("now"))';
   const folder = folderWith({ 'job.py': job({ chain }) });

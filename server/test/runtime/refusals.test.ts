@@ -28,6 +28,11 @@ test.each([
   [setting('streaming.stateStore.compression.codec', 'zstd'), LINES.config, /for Spark: .*codec set to zstd/],
   [setting('session.timeZone', 'Mars/Olympus'), LINES.config, /problem: .*no time zone/],
   [setting('shuffle.partitions', '0'), LINES.config, /problem: .*above zero/],
+  [
+    { config: '.config("spark.driver.extraJavaOptions", "-Duser.timezone=CET")', zone: '' },
+    LINES.config,
+    /for Spark: .*JVM's time zone/,
+  ],
   [source('.json("nowhere")'), LINES.read, /problem: .*doesn't exist/],
   [source('.json("in/0.json")'), LINES.read, /problem: .*is a file/],
   [source('.json(os.environ["STREAMLENS_INPUT"])'), LINES.read, /value STREAMLENS_INPUT/],

@@ -16,6 +16,8 @@ import { Watermark, watermarkSteps } from './watermark';
 
 /** How long a query that has nothing to do waits before it lists its sources again. */
 const IDLE_MS = 200;
+/** It waits longer after a slow listing, so that watching a large folder takes a small share of a core. */
+const IDLE_PER_LISTING = 10;
 
 export interface CommittedBatch {
   readonly queryId: string;
@@ -110,13 +112,15 @@ export class QueryRun {
 
   private async watch({ intervalMs, forMs }: Pace & { kind: 'watch' }, signal: AbortSignal): Promise<void> {
     const deadline = Date.now() + forMs;
-    for (let wasIdle = false; Date.now() < deadline; ) {
+    for (let wasIdle = false, idleMs = IDLE_MS; Date.now() < deadline; ) {
       const isIdle = !(await this.runNextBatch(signal));
       if (isIdle && !wasIdle) this.observer.event({ kind: 'watching', query: this.query.name });
       wasIdle = isIdle;
       const untilTrigger = intervalMs > 0 ? intervalMs - (Date.now() % intervalMs) : 0;
-      await sleep(Math.min(Math.max(untilTrigger, isIdle ? IDLE_MS : 0), deadline - Date.now()), undefined, { signal });
+      await sleep(Math.min(Math.max(untilTrigger, isIdle ? idleMs : 0), deadline - Date.now()), undefined, { signal });
+      const woken = Date.now();
       for (const stream of this.streams) if (stream.needsLook) stream.look();
+      idleMs = Math.max(IDLE_MS, (Date.now() - woken) * IDLE_PER_LISTING);
     }
   }
 
@@ -157,10 +161,15 @@ export class QueryRun {
     this.unfinished = undefined;
     this.wantsEmptyBatch =
       this.query.session.runsEmptyBatches && this.evictsState && this.watermark.currentMs > offsets.batchWatermarkMs;
+    await this.maintain(batchId, ranges);
+    return true;
+  }
+
+  /** Drops what no restart can need, now that the batch is committed. */
+  private async maintain(batchId: number, ranges: CommittedBatch['offsets']): Promise<void> {
     this.log.purge(batchId);
     await this.engine.maintain(batchId);
     for (const [index, stream] of this.streams.entries()) await stream.clean(ranges[index]!.start);
-    return true;
   }
 
   private async chooseOffsets(batchTimestampMs: number): Promise<Offsets | undefined> {

@@ -1,12 +1,13 @@
 import { PROVIDER_CLASSES, SETTINGS } from '../../checkpoint/logs';
 import type { FormatName, FormatOptions } from '../../formats/format';
-import type { Settings } from '../../spark/job';
+import { type Settings, textOf } from '../../spark/job';
 import { findZone } from '../../spark/time/zone';
 import { invalid, unsupported } from './needs';
 import { Options } from './options';
 
 const STREAMING = 'spark.sql.streaming';
 const TIME_ZONE = 'spark.sql.session.timeZone';
+const JAVA_OPTIONS = 'spark.driver.extrajavaoptions';
 export const WATERMARK_POLICY = `${STREAMING}.multipleWatermarkPolicy`;
 export const STRICT_DISTRIBUTION = `${STREAMING}.statefulOperator.useStrictDistribution`;
 const DATABRICKS_ROCKSDB = 'com.databricks.sql.streaming.state.RocksDBStateStoreProvider';
@@ -27,29 +28,35 @@ const PINNED_DEFAULTS: Readonly<Record<string, string>> = {
 };
 
 /** Settings that a run follows only at these values. */
-const FIXED: Readonly<Record<string, string>> = {
-  [`${STREAMING}.stateStore.checkpointFormatVersion`]: '1',
-  [`${STREAMING}.statefulOperator.allowMultiple`]: 'true',
-  'spark.sql.legacy.timeParserPolicy': 'corrected',
-  'spark.sql.timestampType': 'timestamp_ltz',
-  'spark.sql.mapKeyDedupPolicy': 'exception',
-  'spark.sql.files.maxRecordsPerFile': '0',
-  'spark.sql.crossJoin.enabled': 'true',
-  'spark.sql.sources.default': 'parquet',
-  'spark.sql.sources.partitionColumnTypeInference.enabled': 'true',
+const FIXED: Readonly<Record<string, readonly string[]>> = {
+  [`${STREAMING}.stateStore.checkpointFormatVersion`]: ['1'],
+  [`${STREAMING}.statefulOperator.allowMultiple`]: ['true'],
+  'spark.sql.legacy.timeParserPolicy': ['corrected'],
+  'spark.sql.timestampType': ['timestamp_ltz'],
+  'spark.sql.mapKeyDedupPolicy': ['exception'],
+  'spark.sql.files.maxRecordsPerFile': ['0'],
+  'spark.sql.crossJoin.enabled': ['true'],
+  'spark.sql.sources.default': ['parquet'],
+  'spark.sql.sources.partitionColumnTypeInference.enabled': ['true'],
+  'spark.sql.parquet.outputTimestampType': ['timestamp_micros', 'int96'],
+  'spark.sql.parquet.datetimeRebaseModeInRead': ['corrected'],
+  'spark.sql.parquet.datetimeRebaseModeInWrite': ['corrected'],
+  'spark.sql.parquet.int96RebaseModeInRead': ['corrected'],
+  'spark.sql.parquet.int96RebaseModeInWrite': ['corrected'],
 };
 
 /** Settings that change how fast Spark is, or what it shows or checks, and never a row. */
 const HARMLESS = new RegExp(
   `^spark\\.sql\\.(${[
     'adaptive|autoBroadcastJoinThreshold|broadcastTimeout|cbo|statistics|join|codegen|inMemoryColumnarStorage|shuffle',
-    'catalog|catalogImplementation|defaultCatalog|extensions|hive|warehouse|orc|avro',
+    'catalog|catalogImplementation|defaultCatalog|extensions|hive|warehouse|storeAssignmentPolicy|orc|avro',
     'debug|ui|repl|pyspark|execution|redaction|maxPlanStringLength|maxMetadataStringLength',
     'files\\.(maxPartitionBytes|openCostInBytes|m..PartitionNum)|optimizer\\.dynamicPartitionPruning',
     'parquet\\.(filterPushdown|enableVectorizedReader|columnarReaderBatchSize)',
     'streaming\\.(metricsEnabled|ui|numRecentProgressUpdates|noDataProgressEventInterval|pollingDelay|stop\\w+|kafka)',
     'streaming\\.(forceDeleteTempCheckpointLocation|checkpointFileManagerClass|checkpoint|asyncLogPurge)',
     'streaming\\.(maxBatchesToRetainInMemory|statefulOperator\\.checkCorrectness|streamingQueryListeners)',
+    'streaming\\.file(Source|Sink)\\.(log|cleaner)|sources\\.commitProtocolClass|parquet\\.output\\.committer',
     'streaming\\.stateStore\\.(maintenanceInterval|formatValidation|stateSchemaCheck|rocksdb)',
   ].join('|')})(\\.|$)`,
   'i',
@@ -72,7 +79,7 @@ export interface Session {
 }
 
 export function readSession(config: Settings): Session {
-  const settings = new Options(config);
+  const settings = new Options(withoutChosenPartitions(config));
   const asOption = (option: string, setting: string): FormatOptions => {
     const value = settings.text(setting);
     return value === undefined ? {} : { [option]: value };
@@ -99,10 +106,17 @@ export function readSession(config: Settings): Session {
       json: asOption('ignorenullfields', 'spark.sql.jsonGenerator.ignoreNullFields'),
     },
   };
-  checkSemantics(settings);
+  checkSemantics(settings, config);
   settings.skip(`${STREAMING}.checkpointLocation`);
   refuseTheRest(settings);
   return session;
+}
+
+/** A count that Spark would choose for itself can be any count: no row depends on it, and the checkpoint pins it. */
+function withoutChosenPartitions(config: Settings): Settings {
+  const { [SETTINGS.partitions]: partitions, ...others } = config;
+  const value = partitions?.value;
+  return value === 'auto' || (typeof value === 'object' && value.parameters.length === 0) ? others : config;
 }
 
 function pinnedSettings(settings: Options): Record<string, string> {
@@ -116,18 +130,25 @@ function pinnedSettings(settings: Options): Record<string, string> {
 }
 
 /** The planner falls back on a default where it can't read one of these. A run must not. */
-function checkSemantics(settings: Options): void {
+function checkSemantics(settings: Options, config: Settings): void {
   settings.flag('spark.sql.ansi.enabled');
   settings.flag('spark.sql.caseSensitive');
   const zone = settings.text(TIME_ZONE);
+  if (zone === undefined && JAVA_OPTIONS in config && textOf(config[JAVA_OPTIONS]!.value).includes('user.timezone')) {
+    throw unsupported(
+      `Streamlens doesn't follow the JVM's time zone. Set ${TIME_ZONE} too.`,
+      settings.spanOf(JAVA_OPTIONS),
+    );
+  }
   if (zone !== undefined && !findZone(zone)) throw invalid(`"${zone}" is no time zone.`, settings.spanOf(TIME_ZONE));
 }
 
 /** An unfamiliar SQL setting may change a result, so it stops the run. Settings of the cluster can't. */
 function refuseTheRest(settings: Options): void {
-  for (const [name, value] of Object.entries(FIXED)) {
-    if ((settings.text(name)?.trim().toLowerCase() ?? value) === value) continue;
-    throw unsupported(`Streamlens runs jobs only with ${name} set to ${value}.`, settings.spanOf(name));
+  for (const [name, values] of Object.entries(FIXED)) {
+    const given = settings.text(name);
+    if (given === undefined || values.includes(given.trim().toLowerCase())) continue;
+    throw unsupported(`Streamlens runs jobs only with ${name} set to ${values.join(' or ')}.`, settings.spanOf(name));
   }
   const name = settings.namesLeft().find((name) => name.startsWith('spark.sql.') && !HARMLESS.test(name));
   if (name === undefined) return;

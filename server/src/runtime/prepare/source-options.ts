@@ -1,5 +1,6 @@
 import { describeSpan, type Span } from '../../base/span';
 import type { Source } from '../../planner/sources';
+import { readSinkLog } from '../compact-log';
 import { isWithin, localPath } from '../paths';
 import type { Intake } from '../source/file-stream';
 import type { Selection } from '../source/listing';
@@ -9,10 +10,6 @@ import type { Options } from './options';
 
 const WEEK_MS = 7 * 86_400_000;
 const AUTO_LOADER_MAX_FILES = 1000;
-
-/** Auto Loader's options about finding files in a cloud and remembering their schema, which a local run doesn't need. */
-const AUTO_LOADER_PLUMBING =
-  /^cloudfiles\.(format|schemalocation|schemaevolutionmode|use\w+|backfillinterval|validateoptions|maxfileage|region|queue\w+|client\w+|tenantid|subscription\w*|resource\w+|connectionstring|fetchparallelism|cleansource.*)$/;
 
 /** A sample has no history, and so is taken whole, however old its files are. */
 export const SAMPLE_INTAKE: Intake = {
@@ -63,16 +60,6 @@ export function readIntake(options: Options, source: Source, selection: Selectio
   };
 }
 
-/** To be called once the options that a run follows have been taken. */
-export function refuseOtherAutoLoaderOptions(options: Options): void {
-  const flags = { 'cloudFiles.includeExistingFiles': true, 'cloudFiles.allowOverwrites': false };
-  const changed = Object.entries(flags).find(([name, usual]) => (options.flag(name) ?? usual) !== usual)?.[0];
-  options.skip(...options.namesLeft().filter((name) => AUTO_LOADER_PLUMBING.test(name)));
-  const name = changed ?? options.namesLeft().find((name) => name.startsWith('cloudfiles.'));
-  if (name !== undefined)
-    throw invalid(`Streamlens doesn't follow Auto Loader's option ${name}.`, options.spanOf(name));
-}
-
 function readCleaning(options: Options, { root }: Selection, { request, notes }: QueryContext): Intake['clean'] {
   const kind = options.choice('cleanSource', ['off', 'delete', 'archive']) ?? 'off';
   if (kind === 'off') return undefined;
@@ -82,6 +69,8 @@ function readCleaning(options: Options, { root }: Selection, { request, notes }:
     notes.add(`cleanSource (${describeSpan(span)}) was left out: a run in scratch changes no input.`);
     return undefined;
   }
+  if (readSinkLog(root).latest >= 0)
+    throw invalid(`cleanSource can't remove files from ${root}: another query's log lists them.`, span);
   if (kind === 'delete') return { kind };
   const archive = options.text('sourceArchiveDir');
   const folder = archive === undefined ? undefined : localPath(archive, request.cwd);

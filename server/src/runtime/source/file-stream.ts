@@ -65,6 +65,8 @@ export class FileStream {
     this.waiting = files.filter(isNew);
     if (intake.latestFirst) this.waiting.reverse();
 
+    if (files.length === 0 && selection.glob !== undefined)
+      this.note(`No file matched the pattern ${selection.glob} in ${selection.root}.`);
     const skipped = files.filter((file) => !isNew(file));
     this.noteUnread(passedOver, 'it is in a plain subfolder or outside the partition folders. See recursiveFileLookup');
     this.noteUnread(

@@ -83,7 +83,8 @@ function committedFiles(folder: string): string[] | undefined {
   if (latest < 0) return undefined;
   return entries.map((entry) => {
     const path = fromSparkUri(entry.path);
-    if (path !== undefined && isWithin(canonicalPath(folder), canonicalPath(path))) return path;
+    if (path !== undefined && (isWithin(folder, path) || isWithin(canonicalPath(folder), canonicalPath(path))))
+      return path;
     throw new UserError(`The log in ${join(folder, SINK_LOG)} lists ${entry.path}, outside its folder. Was it moved?`);
   });
 }

@@ -1,0 +1,42 @@
+import type { FormatName, FormatOptions } from '../../formats/format';
+import type { Semantics } from '../../spark/semantics';
+import { parseSchema } from '../../spark/sql/index';
+import { type Field, fieldOf, STRING } from '../../spark/types';
+import { sameName } from '../source/partition-folders';
+import { invalid } from './needs';
+import type { Options } from './options';
+
+/** Auto Loader adds it to a schema that it infers, for what doesn't fit. Inferred from every file, all fits. */
+export const RESCUED_DATA = fieldOf('_rescued_data', STRING);
+
+/** When it infers a schema, it expects a header where Spark's own reader doesn't. */
+export const INFERRING_DEFAULTS: FormatOptions = { header: 'true', inferschema: 'true' };
+
+/** Auto Loader's options about finding files in a cloud and remembering their schema, which a local run doesn't need. */
+const AUTO_LOADER_PLUMBING =
+  /^cloudfiles\.(format|schemalocation|schemaevolutionmode|use\w+|backfillinterval|validateoptions|maxfileage|region|queue\w+|client\w+|tenantid|subscription\w*|resource\w+|connectionstring|fetchparallelism|cleansource.*)$/;
+
+const USUAL_FLAGS = { 'cloudFiles.includeExistingFiles': true, 'cloudFiles.allowOverwrites': false };
+
+/** Takes the last of the `cloudFiles` options, and gives what makes Auto Loader's columns of those that Spark would infer. */
+export function readAutoLoader(
+  options: Options,
+  format: FormatName,
+  semantics: Semantics,
+): (inferred: readonly Field[]) => Field[] {
+  const keepsTypes = options.flag('cloudFiles.inferColumnTypes') || format === 'parquet';
+  const hintText = options.text('cloudFiles.schemaHints');
+  const hints = hintText === undefined ? [] : parseSchema(hintText);
+
+  const changed = Object.entries(USUAL_FLAGS).find(([name, usual]) => (options.flag(name) ?? usual) !== usual)?.[0];
+  options.skip(...options.namesLeft().filter((name) => AUTO_LOADER_PLUMBING.test(name)));
+  const refused = changed ?? options.namesLeft().find((name) => name.startsWith('cloudfiles.'));
+  if (refused) throw invalid(`Streamlens doesn't follow Auto Loader's option ${refused}.`, options.spanOf(refused));
+
+  const namesake = (fields: readonly Field[], field: Field): Field | undefined =>
+    fields.find(({ name }) => sameName(name, field.name, semantics));
+  return (inferred) => [
+    ...inferred.map((field) => namesake(hints, field) ?? (keepsTypes ? field : { ...field, type: STRING })),
+    ...hints.filter((hint) => !namesake(inferred, hint)),
+  ];
+}
