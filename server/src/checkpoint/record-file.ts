@@ -35,22 +35,25 @@ export function readLineage(folder: Folder, file: string): Header['lineage'] {
   return readHeader(new Window(decompress(folder, file), file)).lineage;
 }
 
-/** The file's records in order. Each run has its own bytes, which the caller may keep. */
+/** The file's records in order. Each run's bytes are the caller's, to keep or to transfer. */
 export function* readRecords(folder: Folder, file: string): Generator<Records> {
   const window = new Window(decompress(folder, file), file);
   const { size, typed } = readHeader(window);
-  for (let parsed = { end: size, needed: 1 }; parsed.needed > 0; ) {
-    window.advance(parsed.end, parsed.needed);
+  window.drop(size);
+  for (let needed = 1; needed > 0; ) {
+    window.fill(needed);
     const records = new Records(window.bytes, window.bytes.length >> 6);
-    parsed = parseRecords(records, typed, file);
-    if (parsed.needed === 0 && !window.endsAt(parsed.end)) throw corrupt(file, 'bytes follow its last record');
+    const parsed = parseRecords(records, typed, file);
+    window.drop(parsed.end);
+    needed = parsed.needed;
+    if (needed === 0 && !window.isAtEnd()) throw corrupt(file, 'bytes follow its last record');
     yield records;
   }
 }
 
 function readHeader(window: Window): Header {
   const { file } = window;
-  window.advance(0, 1);
+  window.fill(1);
   const reader = new ByteReader(window.bytes, file);
   if (!file.endsWith('.changelog') || !VERSIONED.equals(window.bytes.subarray(0, VERSIONED.length))) {
     return { size: 0, typed: false, lineage: [] };
@@ -102,10 +105,10 @@ class Window {
     readonly file: string,
   ) {}
 
-  /** Drops the bytes before `start`, and reads on until there are at least `needed`. */
-  advance(start: number, needed: number): void {
-    const parts = [this.bytes.subarray(start)];
-    let size = parts[0]!.length;
+  /** Reads on until there are at least `needed` bytes. */
+  fill(needed: number): void {
+    const parts = [this.bytes];
+    let size = this.bytes.length;
     while (size < Math.max(needed, RUN_BYTES)) {
       const piece = this.pieces.next();
       if (piece.done) break;
@@ -116,7 +119,12 @@ class Window {
     this.bytes = Buffer.concat(parts, size);
   }
 
-  endsAt(position: number): boolean {
-    return position === this.bytes.length && this.pieces.next().done === true;
+  /** Lets go of the bytes before `start`, and of the buffer that holds them. */
+  drop(start: number): void {
+    this.bytes = Buffer.from(this.bytes.subarray(start));
+  }
+
+  isAtEnd(): boolean {
+    return this.bytes.length === 0 && this.pieces.next().done === true;
   }
 }

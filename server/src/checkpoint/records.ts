@@ -1,5 +1,6 @@
 import { withRoom } from '../base/typed-arrays';
 import { ByteBuffer, viewOf } from '../columnar/bytes';
+import { hashKey, type KeyTable } from '../spark/key-table';
 
 export const PUT = 0;
 export const DELETE = 1;
@@ -102,6 +103,14 @@ export class Records {
     return this.bytes.subarray(this.valueStart(i), this.valueEnd(i));
   }
 
+  /** The hashes of the keys, for lookups in `table`, whose memory it fetches ahead. */
+  hashesFor(table: KeyTable): Int32Array {
+    const hashes = new Int32Array(this.count);
+    for (let i = 0; i < hashes.length; i++) hashes[i] = hashKey(this.view, this.keyStart(i), this.keySize(i));
+    table.prefetch(hashes, hashes.length);
+    return hashes;
+  }
+
   keyStartsWith(i: number, prefix: Uint8Array): boolean {
     const start = this.keyStart(i);
     if (this.keySize(i) < prefix.length) return false;
@@ -148,7 +157,7 @@ export class RecordsBuilder {
   take(): Records {
     const records = Records.fromPlain({ ...this.records.toPlain(), bytes: this.data.contents() });
     this.data = new ByteBuffer(Math.min(this.data.length, RUN_BYTES) + 1024);
-    this.records = new Records(this.data.bytes, records.count + 16);
+    this.records = new Records(this.data.bytes, Math.ceil(records.count * 1.25));
     return records;
   }
 }

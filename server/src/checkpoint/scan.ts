@@ -6,7 +6,10 @@ import { readRecords } from './record-file';
 import { DELETE, MERGE, PUT, type Records, RecordsBuilder } from './records';
 import type { PartitionFiles, Version } from './state-files';
 
-/** Runs of records, of which any may be empty. It returns whether nothing is missing from them. */
+/**
+ * Runs of records, of which any may be empty. The bytes of the others are the caller's.
+ * It returns whether nothing is missing from them.
+ */
 export type Scan = Generator<Records, boolean>;
 
 /**
@@ -75,19 +78,20 @@ function* scanSnapshot(
 /** Tells, of records that arrive newest first, which are live. */
 class Resolver {
   private readonly seen = new KeyTable();
-  /** By key id: the merge operands, newest first, of each list whose start has not been reached. */
+  /** By key id: copies of the merge operands, newest first, of each list whose start has not been reached. */
   private readonly openLists = new Map<number, Uint8Array[]>();
   private readonly lists = new RecordsBuilder();
 
   *resolveLog(run: Records): Generator<Records> {
     const { seen, openLists } = this;
     const live = run.subset();
+    const hashes = run.hashesFor(seen);
     for (let i = run.count - 1; i >= 0; i--) {
       const known = seen.size;
-      const id = seen.add(run.view, run.keyStart(i), run.keySize(i));
+      const id = seen.add(run.view, run.keyStart(i), run.keySize(i), hashes[i]);
       if (seen.size === known) this.extendList(id, run, i);
       else if (run.kind(i) === PUT) live.keep(run, i);
-      else if (run.kind(i) === MERGE) openLists.set(id, [run.value(i)]);
+      else if (run.kind(i) === MERGE) openLists.set(id, [Buffer.from(run.value(i))]);
     }
     yield live;
     if (this.lists.count > 0) yield this.lists.take();
@@ -95,10 +99,15 @@ class Resolver {
 
   *resolveSnapshot(run: Records): Generator<Records> {
     const { seen } = this;
+    if (seen.size === 0) {
+      yield run;
+      return;
+    }
+    const hashes = run.hashesFor(seen);
     yield run.filter((i) => {
-      const id = seen.size === 0 ? -1 : seen.find(run.view, run.keyStart(i), run.keySize(i));
+      const id = seen.find(run.view, run.keyStart(i), run.keySize(i), hashes[i]);
       if (id >= 0) this.extendList(id, run, i);
-      return id < 0 && run.kind(i) === PUT;
+      return id < 0;
     });
     if (this.lists.count > 0) yield this.lists.take();
   }
@@ -116,7 +125,7 @@ class Resolver {
   private extendList(id: number, run: Records, i: number): void {
     const operands = this.openLists.size === 0 ? undefined : this.openLists.get(id);
     if (!operands) return;
-    if (run.kind(i) !== DELETE) operands.push(run.value(i));
+    if (run.kind(i) !== DELETE) operands.push(Buffer.from(run.value(i)));
     if (run.kind(i) === MERGE) return;
     this.lists.add(run.key(i), operands.reverse());
     this.openLists.delete(id);

@@ -37,15 +37,18 @@ class EntryIndex {
 
   add(records: Records): void {
     const firstId = this.keys.size;
-    for (let i = 0; i < records.count; i++) this.keys.add(records.view, records.keyStart(i), records.keySize(i));
+    const hashes = records.hashesFor(this.keys);
+    for (let i = 0; i < records.count; i++)
+      this.keys.add(records.view, records.keyStart(i), records.keySize(i), hashes[i]);
     this.runOf = withRoom(this.runOf, this.keys.size).fill(this.runs.length, firstId, this.keys.size);
     this.runs.push({ records, firstId });
   }
 
   match(later: Records): { added: Records; changed: Records; before: Records } {
     const [added, changed, before] = [later.subset(), later.subset(), new RecordsBuilder()];
+    const hashes = later.hashesFor(this.keys);
     for (let i = 0; i < later.count; i++) {
-      const id = this.keys.find(later.view, later.keyStart(i), later.keySize(i));
+      const id = this.keys.find(later.view, later.keyStart(i), later.keySize(i), hashes[i]);
       const run = id < 0 ? undefined : this.runs[this.runOf[id]!];
       if (!run) {
         added.keep(later, i);

@@ -78,8 +78,9 @@ function* replayedCounts(reader: StoreReader, partition: number): Task<Map<numbe
       keys = new KeyTable();
     },
     apply(records: Records): void {
+      const hashes = records.hashesFor(keys);
       for (let i = 0; i < records.count; i++) {
-        const id = keys.add(records.view, records.keyStart(i), records.keySize(i));
+        const id = keys.add(records.view, records.keyStart(i), records.keySize(i), hashes[i]);
         if (records.kind(i) === DELETE) keys.remove(id);
       }
     },

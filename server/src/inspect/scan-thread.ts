@@ -29,9 +29,14 @@ const MAX_BACKLOG = 128;
 
 const { root, checkpoint, operator, store, batch, port, backlog } = workerData as ScanOrder;
 
-function post(report: ScanReport): void {
+function post(report: ScanReport, ...moved: readonly ArrayBufferView[]): void {
   Atomics.wait(backlog, 0, MAX_BACKLOG);
-  port.postMessage(report);
+  // Small buffers share Node's pool, which can't be moved.
+  const own = moved.filter((view) => view.byteLength > Buffer.poolSize);
+  port.postMessage(
+    report,
+    own.map((view) => view.buffer as ArrayBuffer),
+  );
   Atomics.add(backlog, 0, 1);
   Atomics.notify(backlog, 0);
 }
@@ -42,7 +47,8 @@ try {
   );
   for (let partition = 0; partition < operator.partitions; partition++) {
     for (const records of reader.entries(partition, batch)) {
-      if (records.count > 0) post({ kind: 'records', partition, records: records.toPlain() });
+      const plain = records.toPlain();
+      if (plain.count > 0) post({ kind: 'records', partition, records: plain }, plain.bytes, plain.places);
     }
     post({ kind: 'end', partition });
   }

@@ -8,7 +8,7 @@ import type { Store } from '../operators';
 import type { Records } from '../records';
 import { evolve, readAvroRow } from './avro';
 import { shownFields, shownType } from './shown';
-import { bytesColumn, decodeRows, keySlices, type Slices, slicesOf } from './unsafe-rows';
+import { bytesColumn, decodeRows, keySlices, type Slices, slicesOf, voidColumn } from './unsafe-rows';
 
 const FAMILY_BYTES = 2;
 const SIZE_BYTES = 4;
@@ -21,14 +21,13 @@ export class EntryDecoder {
   readonly keyType: StructType;
   readonly valueType: StructType;
   readonly isList: boolean;
-  private readonly isTimer: boolean;
 
   constructor(private readonly store: Store) {
     this.isList = store.variable?.stateVariableType === 'ListState';
-    this.isTimer = store.variable?.stateVariableType === 'TimerState';
+    const isTimer = store.variable?.stateVariableType === 'TimerState';
     const value = this.isList ? [fieldOf(LIST_FIELD, arrayOf(structOf(store.value)))] : store.value;
     this.keyType = structOf(shownFields(store.key));
-    this.valueType = structOf(this.isTimer ? [] : shownFields(value));
+    this.valueType = structOf(isTimer ? [] : shownFields(value));
   }
 
   keys(records: Records): StructColumn {
@@ -46,17 +45,25 @@ export class EntryDecoder {
   values(records: Records): StructColumn {
     const { value, family, encoding } = this.store;
     const { count } = records;
+    const { fields } = this.valueType;
+    // Dedups and timers store a placeholder.
+    if (fields.every(({ type }) => type.kind === 'void')) {
+      return structColumn(
+        this.valueType,
+        count,
+        fields.map(() => voidColumn(count)),
+      );
+    }
     const values = slicesOf(records.bytes, count);
     for (let i = 0; i < count; i++) {
       values.starts[i] = records.valueStart(i);
       values.ends[i] = records.valueEnd(i);
     }
     if (encoding === 'raw') return structColumn(this.valueType, count, [bytesColumn(BINARY, values)]);
-    if (this.isTimer) return structColumn(this.valueType, count, []);
     if (!this.isList) return this.rows(value, values, family && 'value');
 
     const { offsets, elements } = splitLists(values);
-    const { type } = this.valueType.fields[0]!;
+    const { type } = fields[0]!;
     const rows = this.rows(value, elements, 'value');
     const lists: Column = { type, length: count, validity: null, layout: 'list', offsets, elements: rows };
     return structColumn(this.valueType, count, [lists]);

@@ -68,7 +68,7 @@ function slotPlaces({ bytes, starts }: Slices, field: number, slot: number): Int
   return places;
 }
 
-function voidColumn(length: number): Column {
+export function voidColumn(length: number): Column {
   return {
     type: VOID,
     length,
