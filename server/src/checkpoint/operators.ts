@@ -116,7 +116,8 @@ function familyStores(source: OperatorSource, id: number, metadata: OperatorMeta
   const history = (metadata.stores[0]?.stateSchemaFilePaths ?? []).map((path) =>
     readSchemas(source.folder, `state/${id}/_stateSchema/default/${path.split(/[/\\]/).at(-1)}`),
   );
-  const names = metadata.variables?.map((variable) => variable.stateName).filter(isShown) ?? [...JOIN_STORES];
+  const all = metadata.variables?.map(({ stateName }) => stateName) ?? history.at(-1)?.map(({ name }) => name);
+  const names = all?.filter(isShown) ?? [];
   // Timers come last.
   names.sort((a, b) => Number(a.startsWith('$')) - Number(b.startsWith('$')) || a.localeCompare(b, 'en'));
   return names.map((name): Store => {

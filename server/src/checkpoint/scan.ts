@@ -26,9 +26,11 @@ export function* scanPartition(
 ): Scan {
   const { folder } = files.partition;
   const resolver = new Resolver();
+  let passedSnapshot = false;
   try {
     for (const { snapshot, log } of chainOf(files, version)) {
       if (snapshot && (yield* scanSnapshot(folder, snapshot, prefix, resolver, onDamage))) break;
+      passedSnapshot ||= snapshot !== undefined;
       if (!log) return false;
       const runs: Records[] = [];
       for (const run of readRecords(folder, log)) {
@@ -39,7 +41,8 @@ export function* scanPartition(
     }
   } catch (error) {
     if (!(error instanceof DamagedFile)) throw error;
-    onDamage(error);
+    // Spark purges the files behind a snapshot, so there the fault is the snapshot's alone.
+    if (!passedSnapshot || error.kind !== 'missing') onDamage(error);
     return false;
   }
   yield resolver.remainingLists();

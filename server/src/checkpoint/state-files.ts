@@ -80,9 +80,14 @@ export class PartitionFiles {
   }
 
   private missingLog({ number, ids }: Version): DamagedFile {
-    const { provider } = this.partition;
+    const { folder, path, provider } = this.partition;
+    if (!folder.stat(path)) return missing(path);
     const onlyZips = provider === 'rocksdb' && this.all.length > 0 && this.all.every(({ kind }) => kind !== 'log');
     const id = ids ? `_${ids.length === 1 ? ids[0] : '*'}` : '';
-    return missing(this.pathOf(`${number}${id}.${EXTENSIONS[provider][onlyZips ? 'snapshot' : 'log']}`));
+    const file = this.pathOf(`${number}${id}.${EXTENSIONS[provider][onlyZips ? 'snapshot' : 'log']}`);
+    const mayBePurged = !onlyZips && number > 1 && number < (this.all[0]?.version ?? 0);
+    return mayBePurged
+      ? new DamagedFile(file, 'missing', 'is missing, or the snapshot that replaced it is')
+      : missing(file);
   }
 }

@@ -6,7 +6,10 @@ import { textOf } from './print/text';
 import type { StateTable } from './table';
 
 const SUMMARY_LENGTH = 120;
+/** Of one array or map, so that a page stays small. */
+const MAX_MEMBERS = 1000;
 
+type Child = [label: string, cell: Cell];
 type CellOf = (row: number) => Cell;
 
 /** The cells of a row, one for each of the table's columns. */
@@ -46,8 +49,11 @@ function presentCell(column: Column): CellOf {
   }
 
   const { offsets, elements } = column;
-  const members = <T>(row: number, member: (element: number, index: number) => T): T[] =>
-    Array.from({ length: offsets[row + 1]! - offsets[row]! }, (_, index) => member(offsets[row]! + index, index));
+  const members = (row: number, member: (element: number, index: number) => Child): Child[] => {
+    const count = offsets[row + 1]! - offsets[row]!;
+    const shown = Array.from({ length: Math.min(count, MAX_MEMBERS) }, (_, i) => member(offsets[row]! + i, i));
+    return count > MAX_MEMBERS ? [...shown, ['…', `${countOf(count, 'member')} in all, which an export has`]] : shown;
+  };
   if (column.type.kind === 'map' && elements.layout === 'struct') {
     const [key, value] = [textOf(elements.fields[0]!), cellOf(elements.fields[1]!)];
     return (row) =>
@@ -64,7 +70,7 @@ function presentCell(column: Column): CellOf {
     );
 }
 
-function nested(brackets: '{}' | '[]', children: [label: string, cell: Cell][]): Cell {
+function nested(brackets: '{}' | '[]', children: Child[]): Cell {
   const parts = children.slice(0, SUMMARY_LENGTH / 2).map(([label, cell]) => {
     const text = cell === null ? 'null' : typeof cell === 'string' ? cell : cell.summary;
     return brackets === '[]' ? text : `${label}: ${text}`;

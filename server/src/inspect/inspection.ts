@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../base/errors';
 import { type Checkpoint, openCheckpoint, readCommit } from '../checkpoint/checkpoint';
 import { type DamagedFile, surviving } from '../checkpoint/damage';
+import { logIds } from '../checkpoint/log-folder';
 import { StoreReader } from '../checkpoint/store-reader';
 import type { Damage } from '../protocol/state';
 import { StateTable } from './table';
@@ -21,12 +22,22 @@ export class Inspection {
 
   /** `batch` chooses the operators and schemas, which are otherwise those of the last commit. */
   constructor(path: string, batch?: number) {
-    this.checkpoint = openCheckpoint(locateCheckpoint(path), { batch, onDamage: this.onDamage })!;
+    const found: DamagedFile[] = [];
+    this.checkpoint = openCheckpoint(locateCheckpoint(path), { batch, onDamage: (damage) => found.push(damage) })!;
+    for (const damage of found) this.onDamage(damage);
   }
 
   readonly onDamage = (damage: DamagedFile): void => {
+    const batch = /^(?:offsets|commits)\/(\d+)$/.exec(damage.file)?.[1];
+    if (damage.kind === 'missing' && batch !== undefined && this.wasPurgedMeanwhile(Number(batch))) return;
     if (!this.damagedFiles.has(damage.file)) this.damagedFiles.set(damage.file, damage);
   };
+
+  /** A running query removes its oldest batches while they are being looked at. */
+  wasPurgedMeanwhile(batch: number): boolean {
+    const { folder, commits } = this.checkpoint;
+    return batch >= commits[0]! && batch < logIds(folder, 'commits')[0]!;
+  }
 
   get damage(): Damage[] {
     return [...this.damagedFiles.values()].map(({ file, message }) => ({ file, message }));

@@ -61,6 +61,8 @@ test.each([
   ['hdfs-dedup-spark41', 'state/0/0/_metadata/schema', replace('v2', 'v7'), 'uses state schema version v7', undefined],
   ['hdfs-dedup-compacted-spark35', 'state/0/0/10.snapshot', flip, 'is corrupt', 11],
   ['hdfs-dedup-compacted-spark35', 'state/0/0/10.delta', remove, 'is missing.', 11],
+  ['hdfs-dedup-spark41', 'state/0/1', remove, 'is missing. It spoils batches 0 to 2.', undefined],
+  ['hdfs-dedup-compacted-spark35', 'state/0/0/8.snapshot', cut, 'is cut short. It spoils batch 8.', 11],
   ['hdfs-two-operators-spark41', 'state/0', remove, 'is missing.', undefined],
   ['rocksdb-sst-window-spark41', 'state/0/1/6.zip', remove, 'is missing. It spoils batch 5.', 4],
   ['rocksdb-sst-window-spark41', 'state/0/1/6.zip', cut, 'is cut short. It spoils batch 5.', 4],
@@ -130,6 +132,13 @@ test('a link never leads a read outside the checkpoint', async () => {
   const { rows, damage } = await readState(checkpoint);
   expect(new Set(rows.map(({ partition }) => partition))).toEqual(new Set([0]));
   expect(damage).toEqual(['state/0/1 leads outside the checkpoint']);
+});
+
+test('what a running query purges meanwhile is no damage', async () => {
+  const checkpoint = unpackCheckpoint('hdfs-dedup-compacted-spark35');
+  const inspection = new Inspection(checkpoint);
+  for (const file of ['offsets/8', 'commits/8', 'state/0/0/8.snapshot']) remove(join(checkpoint, file));
+  expect((await finish(checkHealth(inspection))).findings.map(({ code }) => code)).toEqual(['growing-state']);
 });
 
 test('what a running query has half written is no damage', async () => {

@@ -32,7 +32,11 @@ export function* checkHealth(inspection: Inspection, sink?: string): Task<Health
     advice.push(...growthFindings(table, counts), ...skewFindings(table, counts));
   }
 
-  const damage = [...damagedFiles.values()].map((file) => damageFinding(file, files.spoiledBy(file.file)));
+  const damage = [...damagedFiles.values()].flatMap((file) => {
+    const spoiled = files.spoiledBy(file.file);
+    const isGone = spoiled.length > 0 && inspection.wasPurgedMeanwhile(spoiled.at(-1)!);
+    return isGone ? [] : damageFinding(file, spoiled);
+  });
   const findings = [...damage, ...files.findings(), ...advice];
   findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const isWhole = (batch: number): boolean => files.isWhole(batch) && !damagedFiles.has(`commits/${batch}`);

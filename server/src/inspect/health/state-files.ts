@@ -5,6 +5,7 @@ import { readRecords } from '../../checkpoint/record-file';
 import { openTable } from '../../checkpoint/rocksdb/snapshot';
 import { readZipMetadata, verifyZip } from '../../checkpoint/rocksdb/zip';
 import { verifySidecars } from '../../checkpoint/sidecars';
+import type { PartitionFiles, Version } from '../../checkpoint/state-files';
 import type { StoreReader } from '../../checkpoint/store-reader';
 import type { HealthFinding } from '../../protocol/state';
 import type { Inspection } from '../inspection';
@@ -18,6 +19,8 @@ const LISTED_FILES = 3;
 export class StateFileCheck {
   /** By file: the damaged files that keep it from being used, which for a zip may be its SSTs. */
   private readonly verdicts = new Map<string, readonly string[]>();
+  /** The same for loading a whole version, by the name of its log or else its snapshot. */
+  private readonly faultsByVersion = new Map<string, readonly string[]>();
   private readonly spoiled = new Map<string, Set<number>>();
   private readonly unloadable = new Set<number>();
   private readonly checkedFolders = new Set<string>();
@@ -70,29 +73,40 @@ export class StateFileCheck {
     this.checkedFolders.add(path);
     this.temporary.push(...temporaryFiles(path, folder.list(path)));
 
-    const faultsByFile = new Map<string, readonly string[]>();
     for (const batch of reader.batches(partition)) {
-      const faults: string[] = [];
-      try {
-        for (const { snapshot, log } of chainOf(files, reader.version(partition, batch))) {
-          const known = faultsByFile.get(log ?? snapshot!);
-          const ofSnapshot = snapshot === undefined ? undefined : yield* this.verify(snapshot);
-          const ofLog = log === undefined ? undefined : yield* this.verify(log);
-          // Unlike RocksDB, the default provider writes a delta for every batch.
-          if (!log && provider === 'hdfs' && files.all[0]!.version <= batch) {
-            this.report(missing(snapshot!.replace(/snapshot$/, 'delta')));
-          }
-          if (ofSnapshot?.length === 0) break;
-          faults.push(...(known ?? ofLog ?? ofSnapshot!));
-          if (known) break;
-        }
-        const own = files.of(reader.version(partition, batch));
-        faultsByFile.set(own.log ?? own.snapshot!, faults);
-      } catch (error) {
-        faults.push(this.report(error));
-      }
-      for (const file of faults) this.spoil(file, batch);
+      for (const file of yield* this.faultsOf(files, reader.version(partition, batch))) this.spoil(file, batch);
     }
+    // Unlike RocksDB, the default provider writes a delta for every batch, even if a snapshot follows.
+    for (const { kind, version } of provider === 'hdfs' ? files.all : []) {
+      const isRetained = version > files.all[0]!.version && reader.checkpoint.commits.includes(version - 1);
+      if (kind === 'snapshot' && isRetained && !files.of({ number: version }).log) {
+        this.report(missing(files.pathOf(`${version}.delta`)));
+      }
+    }
+  }
+
+  /** The damaged files that keep a version from being loaded. */
+  private *faultsOf(files: PartitionFiles, version: Version): Task<readonly string[]> {
+    const faults: string[] = [];
+    let newest: string | undefined;
+    let ofSnapshots: readonly string[] = [];
+    try {
+      for (const { snapshot, log } of chainOf(files, version)) {
+        const known = this.faultsByVersion.get(log ?? snapshot!);
+        newest ??= log ?? snapshot;
+        const ofSnapshot = snapshot === undefined ? undefined : yield* this.verify(snapshot);
+        const ofLog = log === undefined ? undefined : yield* this.verify(log);
+        if (ofSnapshot?.length === 0) break;
+        ofSnapshots = ofSnapshot ?? ofSnapshots;
+        faults.push(...(known ?? ofLog ?? ofSnapshots));
+        if (known) break;
+      }
+    } catch (error) {
+      const wasPurged = ofSnapshots.length > 0 && error instanceof DamagedFile && error.kind === 'missing';
+      faults.push(...(wasPurged ? ofSnapshots : [this.report(error)]));
+    }
+    if (newest) this.faultsByVersion.set(newest, faults);
+    return faults;
   }
 
   private *verify(file: string, read: () => Iterable<unknown> = () => this.readAll(file)): Task<readonly string[]> {
