@@ -35,8 +35,9 @@ test('a quick fix bounds the state of a job', async ({ editor }) => {
   const job = await editor.open('unbounded.py');
   const lines = job.locator('.view-lines');
   await job.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
-  await job.getByText('Plan as Text').waitFor();
-  await lines.locator('.view-line', { hasText: '.dropDuplicates' }).click({ position: { x: 80, y: 8 } });
+  await editor.page.keyboard.press('Control+G');
+  await editor.page.locator('.quick-input-box input').fill(':21:10');
+  await editor.page.keyboard.press('Enter');
   await editor.command('Quick Fix...');
   await editor.page.locator('.action-widget').getByText('Use dropDuplicatesWithinWatermark').waitFor();
   await editor.screenshot('marks-job');

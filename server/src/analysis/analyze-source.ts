@@ -94,7 +94,7 @@ function marksOf(sections: readonly Section[], file: string): Mark[] {
         const mark = marks.get(spanKey(span)) ?? { span, extent, operators: [], notes: [] };
         marks.set(spanKey(span), mark);
         mark.operators.push({ node, verdict, verdicts });
-        if (node.step.kind === 'dedup' && mark.notes.length === 0) mark.notes.push(...describeDedup(node));
+        if (mark.notes.length === 0) mark.notes.push(...describeDedup(node));
       }
     }
   }

@@ -22,6 +22,8 @@ export type LogicalStep =
       readonly outer: boolean;
       readonly withPosition: boolean;
       readonly generated: readonly Attribute[];
+      /** The ids of input columns that it reads and doesn't pass on. */
+      readonly consumed?: readonly number[];
     }
   | { readonly kind: 'watermark'; readonly column: Attribute; readonly delayMs: number }
   | {
@@ -129,7 +131,7 @@ function outputOf(step: LogicalStep, children: readonly Logical[]): readonly Att
     case 'project':
       return attributes(step.columns);
     case 'explode':
-      return [...input, ...step.generated];
+      return [...input.filter(({ id }) => !step.consumed?.includes(id)), ...step.generated];
     case 'watermark':
       return markEventTime(input, step);
     case 'join':

@@ -32,6 +32,11 @@ export function pruneColumns(node: Logical, needed: ReadonlySet<number> = idsOf(
       const sides = node.children.map((side) => narrow(side, idsOf(atWanted(side))));
       return rebuild(node, sides, { ...step, columns: step.columns.filter(wanted) });
     }
+    case 'explode': {
+      const read = referencesOf([step.collection]);
+      const child = narrow(onlyChild(node), new Set([...needed, ...read]));
+      return rebuild(node, [child], { ...step, consumed: read.filter((id) => !needed.has(id)) });
+    }
     case 'barrier':
       break;
     default: {
