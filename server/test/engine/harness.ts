@@ -38,7 +38,7 @@ export async function engineFor(setup: Setup) {
       const inputs = files.map((rows, index) => writeRows(folder, `${batchId}-${index}.json`, rows));
       // Every stream reads the same files.
       const bySource = Object.fromEntries(Array.from({ length: 20 }, (_, source) => [source, inputs]));
-      const request = { batchId, timestampMs: 0, lateWatermarkMs, evictionWatermarkMs, files: bySource };
+      const request = { batchId, timestampMs: batchId * 1000, lateWatermarkMs, evictionWatermarkMs, files: bySource };
       const result = await engine.runBatch(request, signal);
       await engine.maintain(batchId);
       const rows = result.outputs.map((output) => sorted(output.files.flatMap(({ path }) => readRows(path))));

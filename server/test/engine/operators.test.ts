@@ -81,6 +81,14 @@ result = events.join(table, -events.x == table.y).select("label")`,
     input: [{ x: 0 }],
     output: [{ label: 'zero' }],
   },
+  'join on keys that only the row path encodes': {
+    schema: 'key STRUCT<a: INT>, wide DECIMAL(30, 0)',
+    code: `table = spark.read.schema("key STRUCT<a: INT>, wide DECIMAL(30, 0), label STRING").json("table")
+result = events.join(table, ["key", "wide"]).dropDuplicates(["wide"]).select("label")`,
+    table: [{ key: { a: 1 }, wide: 1, label: 'one' }],
+    input: [0, 1, 1].map((a) => ({ key: { a }, wide: 1 })),
+    output: [{ label: 'one' }],
+  },
   explode: {
     schema: 'id STRING, list ARRAY<INT>',
     code: 'result = events.select("id", F.explode("list"))',
@@ -141,6 +149,14 @@ describe.each([false, true])('with the row path forced: %s', (rowPath) => {
     const { inputRows, rows, malformed } = await engine.run(0, [[{ n: 1 }, { n: 2 }, { n: null }, {}, { n: 'x' }]]);
     expect([Object.values(inputRows), rows, malformed.count]).toEqual([[3], [[{ n: 2 }]], 1]);
   });
+});
+
+test("a static table that reads the batch's time is loaded anew for each batch", async () => {
+  const code = `${TABLE}result = events.join(table.where(F.col("n") <= F.unix_seconds(F.current_timestamp())), "n", "semi")`;
+  const engine = await engineFor({ code, table });
+  const counts = [];
+  for (const batch of [0, 1, 2]) counts.push((await engine.run(batch, [events])).outputs[0].rowCount);
+  expect(counts).toEqual([0, 1, 2]);
 });
 
 test("partition folders are escaped, and files have Spark's names", async () => {

@@ -32,8 +32,8 @@ export interface Surroundings {
   readonly traceRoom: TraceRoom;
   /** For each dedup, its lookups that are not in use. */
   readonly spareLookups: Map<DedupStep, Lookup[]>;
-  /** `scan` is a position in `Program.scans`. */
-  tasksOf(scan: number): readonly Task[];
+  /** By position in `Program.scans`, which is also what `claimTask` takes. */
+  readonly tasks: readonly (readonly Task[])[];
   claimTask(scan: number): number;
   onRowsRead(count: number): void;
   /** The join with its static side loaded. */
@@ -112,7 +112,7 @@ export class Pipeline {
     const { program, tally } = around;
     const index = program.scans.findIndex((planned) => planned.operator === operator);
     const { step, reader } = program.scans[index]!;
-    const tasks = around.tasksOf(index);
+    const tasks = around.tasks[index]!;
     const job = { step, reader, tasks, source: program.plan.sources[step.source]!, batchId: around.request.batchId };
     return scan(
       {

@@ -12,7 +12,9 @@ export interface Program {
   readonly plan: EnginePlan;
   readonly root: PlannedOperator;
   readonly outputs: readonly PlannedOutput[];
-  /** Every scan of the query and its writes. Threads name one to each other by its position here. */
+  /** Those of the query and its writes. */
+  readonly operators: readonly PlannedOperator[];
+  /** Threads name one to each other by its position here. */
   readonly scans: readonly PlannedScan[];
 }
 
@@ -48,5 +50,5 @@ export async function loadProgram(plan: EnginePlan): Promise<Program> {
   const outputs = await Promise.all(plan.outputs.map(loadOutput));
   const operators = [root, ...outputs.flatMap((output) => output.root ?? [])].flatMap(flattenPlan);
   const scans = operators.flatMap((node) => (node.step.kind === 'scan' ? [loadScan(node, node.step)] : []));
-  return { plan, root, outputs, scans: await Promise.all(scans) };
+  return { plan, root, outputs, operators, scans: await Promise.all(scans) };
 }

@@ -9,17 +9,37 @@ import { concatenateBatches } from './columns';
 import { joinRules } from './operators/join';
 import { buildColumnTable, joinColumns } from './operators/join-columns';
 import { buildRowTable, joinRows } from './operators/join-rows';
-import { tasksOf } from './operators/scan';
 import { Pipeline, type Surroundings } from './pipeline';
 import { type Chunk, chunkBytes, type Transform, typesOf } from './stream';
 import { Tally } from './tally';
 import { ALONE } from './threads/exchange';
 
 /** A join whose static side is loaded. It is compiled for each batch, since expressions can read the batch's time. */
-export type LoadedJoin = (context: Context) => Transform<Chunk>;
+type LoadedJoin = (context: Context) => Transform<Chunk>;
 
-/** Every thread loads the static side for itself, once a run. */
-export function loadJoin(operator: PlannedOperator, step: JoinStep, around: Surroundings): LoadedJoin {
+/** One thread's own copy of the static side of each join. A table is loaded once a run, unless it reads the time. */
+export class StaticTables {
+  private readonly loaded = new Map<JoinStep, LoadedJoin>();
+
+  join(operator: PlannedOperator, step: JoinStep, around: Surroundings): Transform<Chunk> {
+    const known = this.loaded.get(step);
+    if (known) return known(around.context);
+    const { semantics, timestamp } = around.context;
+    let readsTime = false;
+    const context = {
+      semantics,
+      get timestamp() {
+        readsTime = true;
+        return timestamp;
+      },
+    };
+    const join = loadJoin(operator, step, { ...around, context });
+    if (!readsTime) this.loaded.set(step, join);
+    return join(around.context);
+  }
+}
+
+function loadJoin(operator: PlannedOperator, step: JoinStep, around: Surroundings): LoadedJoin {
   const side = operator.children[step.build === 'left' ? 0 : 1]!;
   const chunks = readWhole(side, around);
   const rules = joinRules(step);
@@ -32,14 +52,14 @@ export function loadJoin(operator: PlannedOperator, step: JoinStep, around: Surr
 }
 
 function readWhole(side: PlannedOperator, around: Surroundings): Chunk[] {
-  const { plan, scans } = around.program;
-  const claimed = scans.map(() => 0);
+  const claimed = around.program.scans.map(() => 0);
   const pipeline = new Pipeline({
     ...around,
     seat: ALONE,
     // Only one thread reports the table's malformed rows.
     tally: around.seat.index === 0 ? around.tally : new Tally(),
-    tasksOf: (scan) => tasksOf(scans[scan]!.reader, plan.sources[scans[scan]!.step.source]!.files ?? []),
+    // A join inside the table is part of it, and isn't kept by itself.
+    joinOf: (operator, step) => loadJoin(operator, step, around)(around.context),
     claimTask: (scan) => claimed[scan]!++,
   });
   const chunks: Chunk[] = [];

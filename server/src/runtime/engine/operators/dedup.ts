@@ -6,7 +6,7 @@ import type { DedupTrace } from '../trace';
 import type { DedupPath } from './dedup-paths';
 
 /** How much a thread may read ahead of the answers, while earlier tasks are still on other threads. */
-const HELD_BYTES = 96 * 1024 * 1024;
+const HELD_BYTES = 64 * 1024 * 1024;
 
 export interface DedupParts {
   readonly path: DedupPath<Chunk>;

@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { MessagePort } from 'node:worker_threads';
-import type { DedupStep, JoinStep } from '../../../planner/operator';
-import { flattenPlan } from '../../../spark/plan';
+import type { DedupStep } from '../../../planner/operator';
 import type { BatchRequest, StateMetrics } from '../contract';
 import type { Lookup } from '../keys/lookup';
 import type { Task } from '../operators/scan';
@@ -12,7 +11,7 @@ import { allSettled, awaitedLater } from '../settle';
 import { Sink } from '../sinks/sink';
 import { expiryOf } from '../state/live-keys';
 import { StateStore } from '../state/store';
-import { type LoadedJoin, loadJoin } from '../static-tables';
+import { StaticTables } from '../static-tables';
 import { BLOCKED, type Stream, typesOf } from '../stream';
 import { Tally } from '../tally';
 import type { TraceRoom } from '../trace';
@@ -41,7 +40,7 @@ export interface Membership {
 export class Member {
   private readonly seat: Seat;
   private readonly store: StateStore;
-  private readonly joins = new Map<JoinStep, LoadedJoin>();
+  private readonly tables = new StaticTables();
   private readonly spareLookups = new Map<DedupStep, Lookup[]>();
   /** A note for the next batch can come before this thread is told of that batch. */
   private readonly inbox: Note[] = [];
@@ -64,8 +63,8 @@ export class Member {
   }
 
   async load(version: number): Promise<void> {
-    const { root, plan } = this.program;
-    for (const { step, children } of flattenPlan(root)) {
+    const { operators, plan } = this.program;
+    for (const { step, children } of operators) {
       if (step.kind !== 'dedup' || step.operatorId === undefined) continue;
       const keys = plan.state.keyOrders[step.operatorId]!;
       const input = typesOf(children[0]!.output);
@@ -131,7 +130,7 @@ export class Member {
   }
 
   private surroundings({ request, traceRoom, tasks, claims, rowsRead }: Work): Surroundings {
-    const { program, seat, store, spareLookups, joins } = this;
+    const { program, seat, store, spareLookups, tables } = this;
     const context = { semantics: program.plan.semantics, timestamp: request.timestampMs };
     const around: Surroundings = {
       program,
@@ -142,13 +141,10 @@ export class Member {
       tally: new Tally(),
       traceRoom,
       spareLookups,
-      tasksOf: (scan) => tasks[scan]!,
+      tasks,
       claimTask: (scan) => Atomics.add(claims, scan, 1),
       onRowsRead: (count) => Atomics.add(rowsRead, 0, BigInt(count)),
-      joinOf(operator, step) {
-        if (!joins.has(step)) joins.set(step, loadJoin(operator, step, around));
-        return joins.get(step)!(context);
-      },
+      joinOf: (operator, step) => tables.join(operator, step, around),
     };
     return around;
   }

@@ -1,0 +1,34 @@
+import { availableParallelism, totalmem } from 'node:os';
+import type { EnginePlan } from '../contract';
+import type { Task } from '../operators/scan';
+import { sum } from '../stream';
+
+/** A thread takes about as long to start as this much input takes to process. */
+const BYTES_PER_THREAD = 6 * 1024 * 1024;
+/** With less of a batch than this, a thread that has started spends its time waiting. */
+const LEAST_SHARE_BYTES = 512 * 1024;
+/** Every pair of threads has a channel, and each may hold a task's rows. */
+const MOST_THREADS = 32;
+/** About how much larger a table is in memory than in its files. */
+const EXPANSION = 8;
+
+/** How much work these tasks are, as bytes of plain input. A file that splits is large, however well it was compressed. */
+export function workBytes(tasks: readonly Task[]): number {
+  const files = new Set(tasks.map(({ file }) => file));
+  const fileBytes = sum([...files], ({ size }) => size);
+  return Math.max(fileBytes, (tasks.length - files.size) * BYTES_PER_THREAD);
+}
+
+/** `runBytes` is the work of the run so far, this batch included. */
+export function threadsFor({ sources }: EnginePlan, batchBytes: number, runBytes: number): number {
+  const staticBytes = sum(Object.values(sources), ({ files = [] }) => sum(files, (file) => file.size));
+  // Each thread has its own copy of the static tables.
+  const copiesThatFit = machineMemory() / 4 / (staticBytes * EXPANSION);
+  const worthwhile = Math.min(runBytes / BYTES_PER_THREAD, batchBytes / LEAST_SHARE_BYTES);
+  return Math.max(1, Math.floor(Math.min(availableParallelism(), MOST_THREADS, worthwhile, copiesThatFit)));
+}
+
+/** A container may allow less than the machine has. */
+export function machineMemory(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity);
+}
