@@ -24,13 +24,14 @@ export async function prepare(
 ): Promise<Prepared> {
   const { needs, writes } = await worker.request(prepareRun, request, token);
   const problems = needs.filter((need) => need.kind === 'problem');
-  if (problems.length > 0) return { problems };
-
-  const question = needs.find((need) => need.kind !== 'problem' && need.kind !== 'reset');
+  const questions = needs.filter((need) => need.kind !== 'problem' && need.kind !== 'reset');
+  // A missing value can be the cause of a problem. No other answer is worth asking for while there is one.
+  const question = questions.find(({ kind }) => kind === 'value' || problems.length === 0);
   if (question) {
     const answered = await answers.apply(request, question);
     return answered && prepare(worker, answers, answered, token);
   }
+  if (problems.length > 0) return { problems };
   if (needs[0]) {
     if (!(await confirm('Reset the scratch folder and run from the start?', needs[0].message, 'Reset and Run')))
       return undefined;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { ROOT } from './code-server';
@@ -161,6 +161,47 @@ test('what cannot be run leads to its line and to Spark, and a name in the messa
   const question = editor.message('on Spark?');
   expect(await question.innerText()).toContain(join(editor.folder, folder, 'out/checkpoint'));
   await question.getByRole('button', { name: 'Cancel' }).click();
+});
+
+test('an unknown setting is asked for, and a batch that fails leads to its line', async ({ editor }) => {
+  await openOrders(editor, 'strict', (job) =>
+    job
+      .replace('from pathlib', 'import os; from pathlib')
+      .replace('F.upper(F.trim("country"))', 'F.col("country").cast(os.environ["COUNTRY_TYPE"])'),
+  );
+  await editor.command('Streamlens: Run Job');
+  await editor.answer('Value of COUNTRY_TYPE', 'int');
+  const { view } = await report(editor, 'Failed');
+  expect(await view.getByRole('alert').innerText()).toContain('DE');
+  await editor.screenshot('run-failed');
+  await view.getByRole('button', { name: 'dedup_orders.py:23' }).click();
+  await editor.page.locator('.statusbar').getByText('Ln 23,').waitFor();
+});
+
+test('Run Job on Spark shows what spark-submit prints, and how it ended', async ({ editor }) => {
+  const submitPath = join(editor.folder, 'cluster/spark-submit');
+  editor.write({
+    'cluster/spark-submit': '#!/bin/sh\necho "submitted-to-$2"\nexit 3\n',
+    '.vscode/settings.json': JSON.stringify({
+      'streamlens.spark.submitPath': submitPath,
+      'streamlens.spark.submitOptions': ['--master', 'local'],
+    }),
+  });
+  chmodSync(submitPath, 0o755);
+  await openOrders(editor, 'cluster');
+  const question = editor.message('on Spark?');
+  // The editor takes a moment to notice the new settings.
+  await expect
+    .poll(async () => {
+      await editor.page.keyboard.press('Escape');
+      await editor.command('Streamlens: Run Job on Spark');
+      return question.innerText();
+    })
+    .toContain('--master local');
+  await question.getByRole('button', { name: 'Run on Spark' }).click();
+  await editor.message('exit code 3').waitFor();
+  await editor.page.locator('.output-view .view-line', { hasText: 'submitted-to-local' }).waitFor();
+  await editor.command('View: Toggle Panel Visibility');
 });
 
 test('New Dedup Job from Data writes a job for the chosen keys, and runs it', async ({ editor }) => {

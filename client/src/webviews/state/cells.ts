@@ -19,6 +19,12 @@ export function differs(cells: readonly Cell[], before: readonly Cell[] | undefi
   return before !== undefined && JSON.stringify(cells[column]) !== JSON.stringify(before[column]);
 }
 
+/** A ListState's cell holds only its length, so its elements may have changed unseen. */
+export function mayDiffer(cells: readonly Cell[], before: readonly Cell[], column: number): boolean {
+  const cell = cells[column];
+  return differs(cells, before, column) || (typeof cell === 'object' && cell !== null && 'length' in cell);
+}
+
 /** A value in full. A nested one unfolds, and so does a ListState, if `list` can draw its elements. */
 export function cellTree(label: string, cell: Cell, list?: (cell: ListCell) => TemplateResult): TemplateResult {
   if (cell === null || typeof cell === 'string') return field(label, cell);

@@ -4,7 +4,7 @@ import { keyed } from 'lit/directives/keyed.js';
 import type { RowQuery, StateColumn, StateRow } from '../../../../server/src/protocol/state';
 import { PageElement } from '../shared/element';
 import { fold } from '../shared/fold';
-import { cellTree, differs } from './cells';
+import { cellTree, mayDiffer } from './cells';
 import type { DrawCells } from './key-history';
 import './key-history';
 import './list-elements';
@@ -31,7 +31,7 @@ export class RowDetails extends PageElement {
       html`${keyed(id, html`<key-history .host=${this.host} .row=${ref} .values=${values}></key-history>`)}`;
     return html`
       ${values(cells, change === 'removed' ? since : batch, () => true)}
-      ${before ? html`<h2>After batch ${since}</h2>${values(before, since, (column, at) => column.group === 'value' || differs(cells, before, at))}` : nothing}
+      ${before ? html`<h2>As it was after batch ${since}</h2>${values(before, since, (_, at) => mayDiffer(cells, before, at))}` : nothing}
       <div class="history">${fold(html`<b>History of this key</b>`, history)}</div>`;
   }
 }

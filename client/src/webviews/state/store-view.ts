@@ -103,7 +103,7 @@ export class StoreView extends PageElement {
     this.stores = operators.flatMap(({ id, label, stores }) =>
       stores.map((store) => ({
         value: { ...store, operator: id },
-        label: `${operators.length > 1 ? `${id}: ` : ''}${label}${stores.length > 1 ? ` › ${store.name}` : ''}`,
+        label: `${stores.length > 1 ? `${store.name} in ` : ''}${label}${operators.length > 1 ? ` (operator ${id})` : ''}`,
       })),
     );
     const first = this.stores[0]?.value;
