@@ -3,6 +3,7 @@ import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { SPACE } from '../../spark/ascii';
 import type { TextLayout } from '../text/input';
 import { CR, LF, Lines } from '../text/lines';
+import { firstMark, markEqual, repeated } from '../text/words';
 import { type Dialect, NONE } from './dialect';
 
 /** Walks the records of CSV text, and the cells of each, without making an object. */
@@ -28,7 +29,8 @@ export class CsvScanner {
   /** Without `multiLine` the text is cut into lines first, so that no quote reaches past a line break. */
   private readonly lines?: Lines;
   /** With it, these bytes end a record. */
-  private readonly breaks: readonly [number, number];
+  private readonly firstBreak: number;
+  private readonly secondBreak: number;
 
   constructor(
     private readonly bytes: Uint8Array,
@@ -39,7 +41,8 @@ export class CsvScanner {
     this.view = this.textView = viewOf(bytes);
     this.limit = bytes.length;
     this.lines = multiLine ? undefined : new Lines(bytes, lineSeparator);
-    this.breaks = !multiLine ? [NONE, NONE] : lineSeparator ? [lineSeparator[0]!, NONE] : [LF, CR];
+    this.firstBreak = multiLine ? (lineSeparator?.[0] ?? LF) : NONE;
+    this.secondBreak = multiLine && !lineSeparator ? CR : NONE;
   }
 
   /** Moves to the next record that is neither blank nor a comment. */
@@ -145,13 +148,21 @@ export class CsvScanner {
   }
 
   private cellEnd(start: number): number {
-    const { bytes, limit } = this;
-    const first = this.dialect.separator[0]!;
-    for (let at = start; at < limit; at++) {
-      const byte = bytes[at]!;
-      if (byte === first ? this.isSeparator(at) : !this.lines && this.isBreak(byte)) return at;
+    const { view, limit } = this;
+    const separators = repeated(this.dialect.separator[0]!);
+    const { firstBreak, secondBreak } = this;
+    for (let at = start; ; at++) {
+      for (; at + 4 <= limit; at = (at + 4) | 0) {
+        const word = view.getInt32(at, true);
+        let marks = markEqual(word, separators);
+        if (firstBreak !== NONE)
+          marks |= markEqual(word, repeated(firstBreak)) | markEqual(word, repeated(secondBreak));
+        if (marks === 0) continue;
+        at += firstMark(marks);
+        break;
+      }
+      if (this.isCellEnd(at)) return Math.min(at, limit);
     }
-    return limit;
   }
 
   private isCellEnd(at: number): boolean {
@@ -166,7 +177,7 @@ export class CsvScanner {
   }
 
   private isBreak(byte: number): boolean {
-    return byte === this.breaks[0] || byte === this.breaks[1];
+    return byte === this.firstBreak || byte === this.secondBreak;
   }
 
   private blanksEnd(start: number): number {

@@ -1,4 +1,4 @@
-import { toUtf8 } from '../../base/utf8';
+import { fromUtf8, toUtf8 } from '../../base/utf8';
 import { spells } from '../text/lines';
 
 export const UNKNOWN_NAME = -1;
@@ -7,7 +7,7 @@ export const UNKNOWN_NAME = -1;
 export class FieldNames {
   private readonly names: readonly Uint8Array[];
   private readonly byHash = new Map<number, number[]>();
-  /** After a miss: a field whose name may differ from the one asked for in letter case alone. */
+  /** After a miss: a field whose name differs from the one asked for in letter case alone. */
   lookalike = UNKNOWN_NAME;
 
   constructor(names: readonly string[]) {
@@ -22,8 +22,11 @@ export class FieldNames {
   find(bytes: Uint8Array, start: number, end: number, expected: number): number {
     if (expected < this.names.length && spells(this.names[expected]!, bytes, start, end)) return expected;
     const candidates = this.byHash.get(caselessHash(bytes, start, end));
-    this.lookalike = candidates?.[0] ?? UNKNOWN_NAME;
-    if (candidates) for (const index of candidates) if (spells(this.names[index]!, bytes, start, end)) return index;
+    this.lookalike = UNKNOWN_NAME;
+    if (!candidates) return UNKNOWN_NAME;
+    for (const index of candidates) if (spells(this.names[index]!, bytes, start, end)) return index;
+    const name = fromUtf8(bytes.subarray(start, end)).toLowerCase();
+    this.lookalike = candidates.find((index) => fromUtf8(this.names[index]!).toLowerCase() === name) ?? UNKNOWN_NAME;
     return UNKNOWN_NAME;
   }
 }

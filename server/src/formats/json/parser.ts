@@ -5,6 +5,7 @@ import { checkTypes } from '../options';
 import { FieldNames, UNKNOWN_NAME } from './names';
 import { type ScalarOptions, scalarReader } from './scalars';
 import { JsonScanner, type Token } from './scanner';
+import { labelOf } from './strings';
 import { type JsonSyntax, JsonSyntaxError } from './syntax';
 
 export interface ParserOptions extends ScalarOptions {
@@ -105,6 +106,7 @@ export class JsonParser {
     const { scanner } = this;
     const fieldNames = (builder.type as StructType).fields.map((field) => field.name);
     const names = new FieldNames(fieldNames);
+    const labels = fieldNames.map(labelOf);
     const readers = builder.fields.map((field, index) =>
       this.presentReader(field, path ? `${path}.${fieldNames[index]}` : fieldNames[index]!),
     );
@@ -112,12 +114,14 @@ export class JsonParser {
       const row = builder.length;
       const isRecord = scanner.depth === 1;
       let miscased = UNKNOWN_NAME;
-      for (let first = true, expected = 0; scanner.nextName(first); first = false) {
-        const index = names.find(scanner.text, scanner.start, scanner.end, expected);
+      for (let first = true, expected = 0; ; first = false) {
+        let index = expected;
+        if (expected === labels.length || !scanner.takeLabel(labels[expected]!, first)) {
+          if (!scanner.nextName(first)) break;
+          index = names.find(scanner.text, scanner.start, scanner.end, expected);
+        }
         if (index === UNKNOWN_NAME) {
-          const { lookalike } = names;
-          if (lookalike >= 0 && scanner.textString().toLowerCase() === fieldNames[lookalike]!.toLowerCase())
-            miscased = lookalike;
+          if (names.lookalike !== UNKNOWN_NAME) miscased = names.lookalike;
           scanner.skip(scanner.nextValue());
           continue;
         }
@@ -137,7 +141,7 @@ export class JsonParser {
           }
         }
       }
-      if (miscased >= 0 && builder.fields[miscased]!.length === row) {
+      if (miscased !== UNKNOWN_NAME && builder.fields[miscased]!.length === row) {
         this.oddity ??= `\`${fieldNames[miscased]}\` is null, since the record spells that name in another letter case`;
       }
       return endRow(builder);

@@ -1,4 +1,4 @@
-import { asBuffer, toUtf8 } from '../../base/utf8';
+import { asBuffer } from '../../base/utf8';
 import { ByteBuffer } from '../../columnar/bytes';
 import {
   type BytesColumn,
@@ -15,7 +15,7 @@ import { type DataType, type Field, isNested, type MapType } from '../../spark/t
 import { checkTypes, type Options } from '../options';
 import { cellPrinter, isTimeKind } from '../text/cell-printers';
 import { type TimeOptions, timeOptionsOf } from '../text/time-options';
-import { printString } from './strings';
+import { labelOf, printString } from './strings';
 import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, OPEN_ARRAY, OPEN_OBJECT } from './syntax';
 
 /** Appends the JSON of a value that isn't null. */
@@ -72,14 +72,7 @@ function fixedPrinter(type: DataType, time: TimeOptions): JsonPrinter {
 
 function structPrinter(fields: readonly Field[], style: Style): JsonPrinter {
   const printers = fields.map((field) => printerFor(field.type, style));
-  const labels = fields.map(({ name }) => {
-    const label = new ByteBuffer();
-    const bytes = toUtf8(name);
-    label.appendByte(COMMA);
-    printString(bytes, 0, bytes.length, label);
-    label.appendByte(COLON);
-    return label;
-  });
+  const labels = fields.map((field) => labelOf(field.name));
   return (column, row, out) => {
     const children = (column as StructColumn).fields;
     out.appendByte(OPEN_OBJECT);

@@ -3,6 +3,7 @@ import { fromUtf8 } from '../../base/utf8';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { asciiText, COLON, DOT, digitsEnd, isDigit, lowerCase, MINUS, SPACE, skipSign, ZERO } from '../../spark/ascii';
 import { CR, LF } from '../text/lines';
+import { plainEnd } from './strings';
 import {
   BACKSLASH,
   CLOSE_ARRAY,
@@ -103,6 +104,20 @@ export class JsonScanner {
     return true;
   }
 
+  /** A shortcut for `nextName`: passes the `labelOf` a name if exactly that comes next, but for a first name's comma. */
+  takeLabel({ view: label, length }: ByteBuffer, first: boolean): boolean {
+    const { view } = this;
+    const start = first ? this.position - 1 : this.position;
+    if (start + length > this.limit || length < 5) return false;
+    for (let at = first ? 1 : 0; at < length - 4; at += 4) {
+      if (view.getInt32(start + at, true) !== label.getInt32(at, true)) return false;
+    }
+    if (view.getInt32(start + length - 4, true) !== label.getInt32(length - 4, true)) return false;
+    this.position = start + length;
+    this.afterName = true;
+    return true;
+  }
+
   /** Moves to the next value in an array, or passes the array's end and says false. */
   nextElement(first: boolean): boolean {
     return this.nextMember(first, CLOSE_ARRAY);
@@ -162,26 +177,22 @@ export class JsonScanner {
   }
 
   private readString(quote: number): void {
-    const { bytes, limit } = this;
     const start = this.position + 1;
-    for (let at = start; at < limit; at++) {
-      const byte = bytes[at]!;
-      if (byte === quote) {
-        this.setText(bytes, this.view, start, at);
-        this.position = at + 1;
-        return;
-      }
-      if (byte === BACKSLASH || byte < SPACE) break;
-    }
-    this.readEscapedString(quote);
+    const end = plainEnd(this.view, start, this.limit, quote);
+    if (end === this.limit || this.bytes[end] !== quote) return this.readEscapedString(quote);
+    this.setText(this.bytes, this.view, start, end);
+    this.position = end + 1;
   }
 
   private readEscapedString(quote: number): void {
     const out = this.unescaped;
     out.length = 0;
-    for (this.position++; this.position < this.limit; ) {
+    for (this.position++; ; ) {
+      const start = this.position;
+      this.position = plainEnd(this.view, start, this.limit, quote);
+      out.appendRange(this.view, start, this.position);
       const byte = this.bytes[this.position]!;
-      if (byte < SPACE && !this.syntax.controlCharacters) break;
+      if (this.position === this.limit || (byte < SPACE && !this.syntax.controlCharacters)) break;
       this.position++;
       if (byte === quote) return this.setText(out.bytes, out.view, 0, out.length);
       if (byte === BACKSLASH) this.readEscape(out);

@@ -124,8 +124,7 @@ export class LeafReader {
     if (page.count * Math.max(this.leaf.width, 1) > values.length) throw new Error('a page ends too early');
     const dictionary = new RawValues(this.leaf.width, page.count, values.length);
     dictionary.appendPlain(viewOf(values), 0, page.count);
-    for (let i = 0; i < page.count; i++)
-      this.longestEntry = Math.max(this.longestEntry, dictionary.start(i + 1) - dictionary.start(i));
+    this.longestEntry = dictionary.longest();
     return dictionary;
   }
 

@@ -37,15 +37,23 @@ export function packBits(booleans: Uint8Array): Uint8Array {
 function appendByteArrays({ offsets, bytes }: BytesColumn, rows: Int32Array, out: ByteBuffer): void {
   if (rows.length === 0) return;
   out.reserve(rows.length * 4 + offsets[rows.at(-1)! + 1]! - offsets[rows[0]!]!);
-  const source = viewOf(bytes);
-  const target = out.view;
-  let to = out.length;
+  out.length = copyWithLengths(viewOf(bytes), offsets, rows, out.view, out.length);
+}
+
+function copyWithLengths(
+  source: DataView,
+  offsets: Int32Array,
+  rows: Int32Array,
+  target: DataView,
+  first: number,
+): number {
+  let to = first;
   for (let i = 0; i < rows.length; i++) {
     const start = offsets[rows[i]!]!;
     const end = offsets[rows[i]! + 1]!;
     target.setInt32(to, end - start, true);
-    copyBytes(source, start, end, target, to + 4);
-    to += 4 + end - start;
+    copyBytes(source, start, end, target, (to + 4) | 0);
+    to = (to + 4 + end - start) | 0;
   }
-  out.length = to;
+  return to;
 }

@@ -5,7 +5,7 @@ import { snappyCompress } from '../codecs/snappy';
 // that can't be had for less. So two shortcuts also make Snappy blocks, and are taken where they come close.
 
 /** How much larger than the library's block a shortcut's may be. */
-const TOLERANCE = 1.18;
+const TOLERANCE = 1.2;
 /** The library's ratio is measured on a sample of this size, once in so many pages. */
 const SAMPLE_BYTES = 1 << 15;
 const PAGES_PER_SAMPLE = 8;
@@ -21,12 +21,17 @@ const block = new ByteBuffer();
 export function thriftySnappy(holdsLongs: boolean): (page: Uint8Array) => Uint8Array[] {
   let pages = 0;
   let ratio = 0;
+  let sharingPays = false;
   return (page) => {
     if (page.length >= 2 * SAMPLE_BYTES) {
-      if (pages++ % PAGES_PER_SAMPLE === 0) ratio = search(page.subarray(-SAMPLE_BYTES)).length / SAMPLE_BYTES;
+      if (pages++ % PAGES_PER_SAMPLE === 0) {
+        ratio = search(page.subarray(-SAMPLE_BYTES)).length / SAMPLE_BYTES;
+        sharingPays = holdsLongs;
+      }
       const allowed = page.length * ratio * TOLERANCE;
       if (page.length <= allowed) return [startBlock(page.length, page.length), page];
-      if (holdsLongs && shareHighBytes(page).length <= allowed) return [block.contents()];
+      sharingPays &&= shareHighBytes(page).length <= allowed;
+      if (sharingPays) return [block.contents()];
     }
     return [search(page)];
   };

@@ -46,13 +46,16 @@ export class RawValues {
   appendEntries(dictionary: RawValues, indices: Int32Array): void {
     const { width, data, count: first } = this;
     this.count += indices.length;
-    checkIndices(indices, dictionary.count);
+    if (indices.length > 0 && largest(indices) >= dictionary.count)
+      throw new Error('a page names an entry that its dictionary lacks');
     const start = data.length;
     const offsets = width === 0 ? this.offsetsFrom(first) : undefined;
-    if (offsets) measureEntries(dictionary.offsets, indices, offsets);
+    if (offsets && measureEntries(dictionary.offsets, indices, offsets) >= 2 ** 31) {
+      throw new Error('some of its rows are too large to hold');
+    }
     data.reserve(this.start(this.count) - start + SLACK);
     data.length = this.start(this.count);
-    if (offsets) copyEntries(dictionary, indices, offsets, data.view);
+    if (offsets) copyEntries(dictionary.data.view, dictionary.offsets, indices, offsets, data.view);
     else if (width % 4 === 0) {
       const target = new Int32Array(data.bytes.buffer, start, (data.length - start) / 4);
       gatherWords(dictionary.words(), width / 4, indices, target);
@@ -68,6 +71,10 @@ export class RawValues {
     return new Int32Array(this.data.bytes.buffer, 0, this.data.length / 4);
   }
 
+  longest(): number {
+    return this.width || largestStep(this.offsets.subarray(0, this.count + 1));
+  }
+
   start(index: number): number {
     return this.width === 0 ? this.offsets[index]! : index * this.width;
   }
@@ -79,7 +86,7 @@ export class RawValues {
   }
 }
 
-// Each of these loops is a function of its own, so that the compiler inlines `copyBytes` and keeps all in registers.
+// Each hot loop is a whole function. V8 compiles a loop while it runs, and starts over if it then meets code that hasn't.
 
 function measureByteArrays(source: DataView, start: number, offsets: Int32Array): number {
   let from = start;
@@ -100,20 +107,27 @@ function copyByteArrays(source: DataView, start: number, offsets: Int32Array, ta
   }
 }
 
-function checkIndices(indices: Int32Array, size: number): void {
-  let outside = 0;
-  for (let i = 0; i < indices.length; i++) outside |= indices[i]! | (size - 1 - indices[i]!);
-  if (outside < 0) throw new Error('a page names an entry that its dictionary lacks');
+function largest(indices: Int32Array): number {
+  let found = 0;
+  for (let i = 0; i < indices.length; i++) if (indices[i]! >>> 0 > found) found = indices[i]! >>> 0;
+  return found;
 }
 
-function measureEntries(entries: Int32Array, indices: Int32Array, offsets: Int32Array): void {
+function largestStep(offsets: Int32Array): number {
+  let found = 0;
+  for (let i = 1; i < offsets.length; i++) found = Math.max(found, offsets[i]! - offsets[i - 1]!);
+  return found;
+}
+
+function measureEntries(entries: Int32Array, indices: Int32Array, offsets: Int32Array): number {
   let end = offsets[0]!;
   for (let i = 0; i < indices.length; i++) offsets[i + 1] = end += entries[indices[i]! + 1]! - entries[indices[i]!]!;
-  if (end >= 2 ** 31) throw new Error('some of its rows are too large to hold');
+  return end;
 }
 
 function copyEntries(
-  { data: { view }, offsets: entries }: RawValues,
+  view: DataView,
+  entries: Int32Array,
   indices: Int32Array,
   offsets: Int32Array,
   target: DataView,
