@@ -1,7 +1,5 @@
 import { copyBytes } from '../base/typed-arrays';
 
-export { copyBytes };
-
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

@@ -1,4 +1,6 @@
 import { copyBytes } from '../base/typed-arrays';
+import type { DataType } from '../spark/types';
+import type { Value } from '../spark/values';
 import { uninitializedBytes, viewOf } from './bytes';
 import {
   allocateValues,
@@ -12,6 +14,7 @@ import {
   stride,
   wordsOf,
 } from './column';
+import { columnOf } from './rows';
 
 /** The batch with only its selected rows. It copies unless every row is selected. */
 export function compact(batch: Batch): Batch {
@@ -26,6 +29,14 @@ export function rowRange(start: number, end: number): Int32Array {
   const rows = new Int32Array(end - start);
   for (let i = 0; i < rows.length; i++) rows[i] = start + i;
   return rows;
+}
+
+export function selectedRows(batch: Batch): Int32Array {
+  return batch.selection ?? rowRange(0, batch.length);
+}
+
+export function constantColumn(type: DataType, value: Value, length: number): Column {
+  return gather(columnOf(type, [value]), new Int32Array(length));
 }
 
 /** A copy of the given rows, in that order. Rows may repeat, and -1 gives a null. */

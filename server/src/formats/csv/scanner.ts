@@ -1,24 +1,20 @@
-import { fromUtf8 } from '../../base/utf8';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { SPACE } from '../../spark/ascii';
 import type { TextLayout } from '../text/input';
 import { CR, LF, Lines } from '../text/lines';
+import { TextScanner } from '../text/scanner';
 import { firstMark, markEqual, repeated } from '../text/words';
 import { type Dialect, NONE } from './dialect';
 
 /** Walks the records of CSV text, and the cells of each, without making an object. */
-export class CsvScanner {
+export class CsvScanner extends TextScanner {
   /** The current record. Its end is known once its last cell is read. */
   recordStart = 0;
   recordEnd = 0;
   /** The record has a quote that neither ends its cell nor is escaped. Spark then keeps the cell's quotes. */
   hasStrayQuote = false;
 
-  /** The current cell, without quotes or escapes: `text[start..end)`. */
-  text: Uint8Array;
-  textView: DataView;
-  start = 0;
-  end = 0;
+  /** The current cell was in quotes. */
   quoted = false;
 
   private position = 0;
@@ -37,8 +33,8 @@ export class CsvScanner {
     private readonly dialect: Dialect,
     { multiLine, lineSeparator }: TextLayout,
   ) {
-    this.text = bytes;
-    this.view = this.textView = viewOf(bytes);
+    super();
+    this.view = viewOf(bytes);
     this.limit = bytes.length;
     this.lines = multiLine ? undefined : new Lines(bytes, lineSeparator);
     this.firstBreak = multiLine ? (lineSeparator?.[0] ?? LF) : NONE;
@@ -76,10 +72,6 @@ export class CsvScanner {
     const cells: string[] = [];
     while (this.nextCell()) cells.push(this.textString());
     return cells;
-  }
-
-  textString(): string {
-    return fromUtf8(this.text.subarray(this.start, this.end));
   }
 
   private nextLine(lines: Lines): boolean {
@@ -190,14 +182,5 @@ export class CsvScanner {
     let at = end;
     while (at > start && this.bytes[at - 1]! <= SPACE) at--;
     return at;
-  }
-
-  private setText(text: Uint8Array, view: DataView, start: number, end: number): void {
-    if (text !== this.text) {
-      this.text = text;
-      this.textView = view;
-    }
-    this.start = start;
-    this.end = end;
   }
 }

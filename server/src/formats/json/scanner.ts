@@ -3,6 +3,7 @@ import { fromUtf8 } from '../../base/utf8';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { asciiText, COLON, DOT, digitsEnd, isDigit, lowerCase, MINUS, SPACE, skipSign, ZERO } from '../../spark/ascii';
 import { CR, LF } from '../text/lines';
+import { TextScanner } from '../text/scanner';
 import { plainEnd } from './strings';
 import {
   BACKSLASH,
@@ -31,18 +32,12 @@ const LETTER_U = 0x75;
 const NAME_CHARACTER = /[\w$@#*+\x80-\xff-]/;
 
 /** Reads JSON a token at a time, straight from UTF-8. It makes no object, and throws `JsonSyntaxError`. */
-export class JsonScanner {
+export class JsonScanner extends TextScanner {
   bytes: Uint8Array = new Uint8Array(0);
   view: DataView = viewOf(this.bytes);
   position = 0;
   /** Where in `bytes` the last value began. */
   valueStart = 0;
-
-  /** The last name, number or string, without quotes or escapes: `text[start..end)`. */
-  text = this.bytes;
-  textView = this.view;
-  start = 0;
-  end = 0;
 
   /** Between a name and the first token of its value. */
   afterName = false;
@@ -52,7 +47,9 @@ export class JsonScanner {
   private limit = 0;
   private readonly unescaped = new ByteBuffer();
 
-  constructor(readonly syntax: JsonSyntax) {}
+  constructor(readonly syntax: JsonSyntax) {
+    super();
+  }
 
   /** Starts on a record, and says whether it holds more than blanks. */
   open(bytes: Uint8Array, start: number, end: number): boolean {
@@ -127,10 +124,6 @@ export class JsonScanner {
   skip(token: Token): void {
     if (token === 'object') for (let first = true; this.nextName(first); first = false) this.skip(this.nextValue());
     if (token === 'array') for (let first = true; this.nextElement(first); first = false) this.skip(this.nextValue());
-  }
-
-  textString(): string {
-    return fromUtf8(this.text.subarray(this.start, this.end));
   }
 
   private nextMember(first: boolean, closer: number): boolean {
@@ -272,15 +265,6 @@ export class JsonScanner {
     this.position += word.length;
     this.setText(this.bytes, this.view, start, this.position);
     return true;
-  }
-
-  private setText(text: Uint8Array, view: DataView, start: number, end: number): void {
-    if (text !== this.text) {
-      this.text = text;
-      this.textView = view;
-    }
-    this.start = start;
-    this.end = end;
   }
 
   private fail(expected: string): never {

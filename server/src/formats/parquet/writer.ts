@@ -3,7 +3,7 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { UserError } from '../../base/errors';
 import { toUtf8 } from '../../base/utf8';
-import { rowRange } from '../../columnar/gather';
+import { selectedRows } from '../../columnar/gather';
 import { typeToJson } from '../../spark/type-json';
 import { structOf } from '../../spark/types';
 import type { FileWriter, WriteRequest } from '../format';
@@ -56,9 +56,9 @@ export function parquetWriter({ schema: fields, options, semantics }: WriteReque
 
       append(toUtf8(MAGIC));
       return {
-        write({ length, columns, selection }) {
-          const entries = { rows: selection ?? rowRange(0, length), definitions: null, repetitions: null };
-          for (const [index, column] of columns.entries()) {
+        write(batch) {
+          const entries = { rows: selectedRows(batch), definitions: null, repetitions: null };
+          for (const [index, column] of batch.columns.entries()) {
             shred(stored.fields[index]!, column, entries, (leaf, ...part) => chunks[leaf.column]!.write(...part));
           }
           groupRows += entries.rows.length;
