@@ -137,7 +137,7 @@ export function versionedLines(
 ): { version: number; lines: string[] } {
   const [heading = '', ...lines] = text.replace(/\r?\n$/, '').split(/\r?\n/);
   if (text.length < 2) throw cut(file);
-  if (!/^v\d+$/.test(heading)) throw corrupt(file, 'it does not begin with a version');
+  if (!/^v\d+ *$/.test(heading)) throw corrupt(file, 'it does not begin with a version');
   const version = Number(heading.slice(1));
   if (version < 1 || version > newest) throw unsupported(file, `${format} version ${heading}`);
   return { version, lines };

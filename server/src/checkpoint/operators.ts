@@ -4,6 +4,7 @@ import { decodeText } from '../base/utf8';
 import { BINARY, type Field, fieldOf } from '../spark/types';
 import { corrupt, DamagedFile, missing, type OnDamage, surviving } from './damage';
 import type { Folder } from './folder';
+import { checkStateFormat } from './known-formats';
 import { logIds } from './log-folder';
 import { type Provider, providerOf, SETTINGS } from './logs';
 import { type OperatorMetadata, parseOperatorMetadata, type StateVariable } from './operator-metadata';
@@ -65,6 +66,7 @@ function readOperator(source: OperatorSource, id: number): StateOperator {
   const hasFamilies = source.folder.stat(`state/${id}/_stateSchema`) || metadata?.stores[0]?.stateSchemaFilePaths[0];
   const stores = hasFamilies ? familyStores(source, id, metadata) : plainStores(source, id, metadata);
   const name = metadata?.name ?? nameFromSchema(stores);
+  checkStateFormat(id, name, source.settings);
 
   // A limit, and an aggregation without keys, run in one partition whatever the count says.
   const single = name === 'globalLimit' || stores[0]?.key.length === 0;

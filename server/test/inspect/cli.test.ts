@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { printSchemaFile } from '../../src/checkpoint/schema-file';
 import { parseSchema } from '../../src/spark/sql';
 import { expectedStates, linesOf, readState, unpackCheckpoint } from '../checkpoint/fixtures';
 import { checkpointWith, type Write } from '../checkpoint/writing';
@@ -87,6 +88,35 @@ test('logs may have a BOM and CRLF, but not a version from the future', async ()
   await expect(readState(checkpoint)).rejects.toThrow(
     "commits/7 uses commit log version v3, which Streamlens can't read.",
   );
+});
+
+test.each([
+  [
+    '"spark.sql.streaming.stateStore.rowChecksum.enabled":"true"',
+    'state/0 uses spark.sql.streaming.stateStore.rowChecksum',
+  ],
+  ['"spark.sql.streaming.aggregation.stateFormatVersion":"3"', 'aggregation.stateFormatVersion=3'],
+])('state that is laid out by %s is refused', async (setting, message) => {
+  const checkpoint = checkpointWith({ key: parseSchema('a int'), value: parseSchema('count int') }, [[]]);
+  writeFileSync(join(checkpoint, 'offsets/0'), `v1\n{"conf":{${setting}}}`);
+  await expect(readState(checkpoint)).rejects.toThrow(message);
+});
+
+test('a dedup from an old Spark, whose schema lists all of its input, has no value', async () => {
+  const key = parseSchema('id int');
+  const checkpoint = checkpointWith({ key, value: parseSchema('x int') }, [[[0, [7], [null]]]]);
+  writeFileSync(
+    join(checkpoint, 'offsets/0'),
+    'v1\n{"conf":{"spark.sql.streaming.aggregation.stateFormatVersion":"2"}}',
+  );
+  writeFileSync(
+    join(checkpoint, 'state/0/0/_metadata/schema'),
+    printSchemaFile({ key, value: parseSchema('id int, page string') }),
+  );
+  expect(await readState(checkpoint)).toMatchObject({
+    rows: [{ key: { id: 7 }, value: { __dummy__: null } }],
+    damage: [],
+  });
 });
 
 test('without a schema, state is shown as bytes', async () => {
