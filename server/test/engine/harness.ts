@@ -19,10 +19,18 @@ export interface Setup {
   code: string;
   /** The rows of the static table that the code reads from "table". */
   table?: Json[];
+  /** For every reader. */
+  options?: Record<string, string>;
   partitionBy?: number[];
   folder?: string;
   plan?: Partial<EnginePlan>;
   state?: Partial<StateSettings>;
+}
+
+interface More {
+  signal?: AbortSignal;
+  /** What the next batch is expected to read. */
+  upcoming?: Json[][];
 }
 
 /** An engine for a job over JSON files, without the batch loop around it. */
@@ -30,16 +38,26 @@ export async function engineFor(setup: Setup) {
   const folder = setup.folder ?? folderWith();
   const engine = await startEngine(planFor(setup, folder));
   onTestFinished(() => engine.close());
+  const inputsOf = (batchId: number, files: Json[][]) => {
+    const inputs = files.map((rows, index) => writeRows(folder, `${batchId}-${index}.json`, rows));
+    // Every stream reads the same files.
+    return Object.fromEntries(Array.from({ length: 20 }, (_, source) => [source, inputs]));
+  };
   return {
     ...engine,
     folder,
     /** Runs a batch over these files' rows, and gives each output's rows too. */
-    async run(batchId: number, files: Json[][], [lateWatermarkMs, evictionWatermarkMs] = [0, 0], signal?: AbortSignal) {
-      const inputs = files.map((rows, index) => writeRows(folder, `${batchId}-${index}.json`, rows));
-      // Every stream reads the same files.
-      const bySource = Object.fromEntries(Array.from({ length: 20 }, (_, source) => [source, inputs]));
-      const request = { batchId, timestampMs: batchId * 1000, lateWatermarkMs, evictionWatermarkMs, files: bySource };
-      const result = await engine.runBatch(request, signal);
+    async run(batchId: number, files: Json[][], [lateWatermarkMs, evictionWatermarkMs] = [0, 0], more: More = {}) {
+      const upcomingFiles = more.upcoming && inputsOf(batchId + 1, more.upcoming);
+      const request = {
+        batchId,
+        timestampMs: batchId * 1000,
+        lateWatermarkMs,
+        evictionWatermarkMs,
+        files: inputsOf(batchId, files),
+        upcomingFiles,
+      };
+      const result = await engine.runBatch(request, more.signal);
       await engine.maintain(batchId);
       const rows = result.outputs.map((output) => sorted(output.files.flatMap(({ path }) => readRows(path))));
       return { ...result, rows };
@@ -64,7 +82,7 @@ result.writeStream.${code.includes('def route') ? 'foreachBatch(route)' : 'forma
     if (step.kind !== 'scan') continue;
     const files = step.streaming ? undefined : [writeRows(folder, 'table.json', table ?? [])];
     const kind = format === 'kafka' ? ({ format: 'text', topic: 'orders' } as const) : ({ format: 'json' } as const);
-    sources[step.source] = { ...kind, options: {}, partitionColumns: 0, files };
+    sources[step.source] = { ...kind, options: setup.options ?? {}, partitionColumns: 0, files };
   }
   const outputs = (writes.length > 0 ? writes : [undefined]).map((write, index) => ({
     root: write?.root,
@@ -109,7 +127,9 @@ export function filesIn(folder: string): string[] {
 function writeRows(folder: string, name: string, rows: Json[]): InputFile {
   const path = join(folder, 'in', name);
   mkdirSync(join(folder, 'in'), { recursive: true });
-  writeFileSync(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  const text = rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+  // A file that was foreseen is there already, and may be being read.
+  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text);
   return { path, size: statSync(path).size, modified: 1000, partitionValues: [] };
 }
 

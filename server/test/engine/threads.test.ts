@@ -36,13 +36,16 @@ result = watermarked.dropDuplicatesWithinWatermark(["id"]).drop("ts")`;
   const first = await engineFor({ schema: SCHEMA, code, state, plan: { threads: threads[0], rowPath } });
   const second = await engineFor({ schema: SCHEMA, code, state, plan: { threads: threads[1] }, folder: first.folder });
   const expiries = new Map<string, number>();
-  for (const [batch, files] of randomBatches(state.partitions).entries()) {
+  const batches = randomBatches(state.partitions);
+  for (const [batch, files] of batches.entries()) {
     const [late, eviction] = [batch * 12, batch * 12 + 12];
     const onTime = files.flat().filter(({ ts }) => ts > late);
     const emitted = onTime.filter(({ id, ts }) => !expiries.has(id) && expiries.set(id, ts + DELAY_SECONDS));
     const evicted = [...expiries].filter(([id, expiry]) => expiry <= eviction && expiries.delete(id));
 
-    const result = await (batch < 2 ? first : second).run(batch, files, [late * 1000, eviction * 1000]);
+    const result = await (batch < 2 ? first : second).run(batch, files, [late * 1000, eviction * 1000], {
+      upcoming: batches[batch + 1],
+    });
     expect(result.rows).toEqual([withoutTimes(emitted)]);
     expect(result.outputs[0].preview.map((row) => row[1])).toEqual(emitted.slice(0, 3).map(({ n }) => n));
     expect(result.stateOperators).toMatchObject([
@@ -91,10 +94,23 @@ test('a failure on any thread ends the batch with its cause, and leaves no half-
   expect(filesIn(engine.folder).filter((name) => name.endsWith('.tmp'))).toEqual([]);
 });
 
+test('what was read ahead is dropped if the next batch has other files', async () => {
+  const engine = await engineFor({ code: 'result = events.distinct()' });
+  await engine.run(0, [[{ n: 0 }]], [0, 0], { upcoming: [[{ n: 1 }], [{ n: 'bad' }]] });
+  expect(await engine.run(1, [[{ n: 1 }]])).toMatchObject({ rows: [[{ n: 1 }]], malformed: { count: 0 } });
+});
+
+test('a file that is read ahead fails its own batch, and not the one before', async () => {
+  const engine = await engineFor({ code: '', options: { mode: 'FAILFAST' } });
+  const bad = [[{ n: 'bad' }]];
+  expect((await engine.run(0, [[{ n: 0 }]], [0, 0], { upcoming: bad })).rows).toEqual([[{ n: 0 }]]);
+  await expect(engine.run(1, bad)).rejects.toThrow('1-0.json');
+});
+
 test('cancelling stops every thread', async () => {
   const engine = await engineFor({ code: 'result = events.distinct()', plan: { threads: 2 } });
   const controller = new AbortController();
-  const running = engine.run(0, [[{ n: 1 }], [{ n: 2 }]], [0, 0], controller.signal);
+  const running = engine.run(0, [[{ n: 1 }], [{ n: 2 }]], [0, 0], { signal: controller.signal });
   setImmediate(() => controller.abort(new Error('Cancelled.')));
   await expect(running).rejects.toThrow('Cancelled.');
   expect(filesIn(engine.folder).filter((name) => name.endsWith('.tmp'))).toEqual([]);

@@ -101,6 +101,8 @@ export interface BatchRequest {
   readonly evictionWatermarkMs: number;
   /** The new files of each stream, by source id, in the order in which their rows count as first. */
   readonly files: Readonly<Record<number, readonly InputFile[]>>;
+  /** Those that the next batch is likely to have. Threads read them while this one is committed. */
+  readonly upcomingFiles?: BatchRequest['files'];
 }
 
 export interface BatchResult {

@@ -1,7 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import type { BatchRequest, Engine, EnginePlan } from './contract';
-import { sharedInts } from './keys/key-batch';
-import { type Task, tasksOf } from './operators/scan';
+import { type Division, divide } from './division';
 import { loadProgram, type Program } from './program';
 import { mergeTallies } from './tally';
 import { Crew } from './threads/crew';
@@ -16,34 +15,44 @@ export async function startEngine(plan: EnginePlan): Promise<Engine> {
   let crew: Crew | undefined;
   let bytesDone = 0;
 
-  /** Each scan's tasks, and enough threads for them. */
-  async function divide(files: BatchRequest['files']): Promise<{ tasks: Task[][]; bytes: number; crew: Crew }> {
-    const tasks = program.scans.map(({ step, reader }) =>
-      tasksOf(reader, (step.streaming ? files[step.source] : plan.sources[step.source]!.files) ?? []),
-    );
-    const bytes = workBytes(tasks.filter((_, scan) => program.scans[scan]!.step.streaming).flat());
+  /** The next batch as it was foreseen. Its claims stand for what the crew has read ahead. */
+  let upcoming: Division | undefined;
+
+  async function prepare(batch: Parameters<typeof divide>[1]): Promise<{ division: Division; crew: Crew }> {
+    const division = divide(program, batch, upcoming);
+    const bytes = workBytes(program, division);
     const threads = plan.threads ?? threadsFor(plan, bytes, bytesDone + bytes);
     // State moves to new owners by way of the checkpoint, which only twice the threads are worth.
-    if (!crew || threads >= crew.size * 2) {
-      await crew?.close();
-      crew = new Crew(program, threads, stateBytes);
+    if (crew && threads < crew.size * 2) return { division, crew };
+    await crew?.close();
+    division.claims.fill(0);
+    return { division, crew: (crew = new Crew(program, threads, stateBytes)) };
+  }
+
+  function foresee({ batchId, timestampMs, upcomingFiles }: BatchRequest): Division | undefined {
+    try {
+      return upcomingFiles && divide(program, { batchId: batchId + 1, timestampMs, files: upcomingFiles });
+    } catch {
+      // A file that can't be read fails its own batch, when that comes.
+      return undefined;
     }
-    return { tasks, bytes, crew };
   }
 
   return {
     async load(batchId, files) {
-      const { crew } = await divide(files);
+      const { division, crew } = await prepare({ batchId, files, timestampMs: Date.now() });
+      upcoming = division;
       // With nothing to read, there is no need to wait until the other threads have started.
       if (batchId > 0) await crew.tendState('load', batchId);
     },
 
     async runBatch(request, signal, onRowsRead) {
-      const { tasks, bytes, crew } = await divide(request.files);
-      bytesDone += bytes;
+      const { division, crew } = await prepare(request);
+      bytesDone += workBytes(program, division);
+      upcoming = foresee(request);
       signal?.throwIfAborted();
       const rowsRead = new BigInt64Array(new SharedArrayBuffer(8));
-      const work = { request, tasks, traceRoom: room, claims: sharedInts(tasks.length), rowsRead };
+      const work = { request, division, upcoming, traceRoom: room, rowsRead };
       const onStep = (): void => {
         const rows = Number(Atomics.load(rowsRead, 0));
         if (rows > LARGE_BATCH_ROWS) spaceOutCollections(program);

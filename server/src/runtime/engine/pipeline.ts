@@ -1,8 +1,10 @@
 import { UserError } from '../../base/errors';
+import { type Batch, selectedCount } from '../../columnar/column';
 import type { Context } from '../../expressions/evaluate';
 import type { DedupStep, JoinStep } from '../../planner/operator';
 import type { PlannedOperator } from './choose-paths';
 import type { BatchRequest } from './contract';
+import type { Intake } from './intake';
 import type { Lookup } from './keys/lookup';
 import { dedup } from './operators/dedup';
 import { type DedupPath, normalizeKeys, rowDedup, vectorizedDedup } from './operators/dedup-paths';
@@ -10,14 +12,14 @@ import { explode } from './operators/explode';
 import { filter } from './operators/filter';
 import { MicroBatch } from './operators/micro-batch';
 import { project } from './operators/project';
-import { scan, type Task } from './operators/scan';
+import { recordFilter } from './operators/pushed-filters';
 import { concatenate, interleave } from './operators/union';
 import { mergeEventTimes, watermark } from './operators/watermark';
 import type { Program } from './program';
 import { Shard, StoredShard } from './state/shard';
 import type { StateStore } from './state/store';
 import { applyOperator, type Chunk, mapChunks, onPath, type Stream, type Transform, typesOf } from './stream';
-import { countInto, noteMalformed, type Tally } from './tally';
+import { countInto } from './tally';
 import { Exchange, ownedShards, type Seat } from './threads/exchange';
 import { DedupTrace, type TraceRoom } from './trace';
 
@@ -28,13 +30,10 @@ export interface Surroundings {
   readonly context: Context;
   readonly seat: Seat;
   readonly store: StateStore;
-  readonly tally: Tally;
+  readonly intake: Intake;
   readonly traceRoom: TraceRoom;
   /** For each dedup, its lookups that are not in use. */
   readonly spareLookups: Map<DedupStep, Lookup[]>;
-  /** By position in `Program.scans`, which is also what `claimTask` takes. */
-  readonly tasks: readonly (readonly Task[])[];
-  claimTask(scan: number): number;
   onRowsRead(count: number): void;
   /** The join with its static side loaded. */
   joinOf(operator: PlannedOperator, step: JoinStep): Transform<Chunk>;
@@ -71,7 +70,7 @@ export class Pipeline {
   /** `isOrdered` says that a dedup lies above, for which the order of the rows matters. */
   streamOf(operator: PlannedOperator, isOrdered = false): Stream {
     const { step, path, children } = operator;
-    const { context, tally } = this.around;
+    const { context, intake } = this.around;
     const input = (child = children[0]!): Stream => this.streamOf(child, isOrdered);
     const converted = (rows: Stream): Stream =>
       mapChunks(rows, (chunk) => [onPath(chunk, path, typesOf(operator.output))]);
@@ -89,7 +88,7 @@ export class Pipeline {
       case 'explode':
         return applyOperator(input(), explode(step, context), path);
       case 'watermark': {
-        const { eventTimes } = tally;
+        const { eventTimes } = intake.tally;
         const observe = watermark(step.column, (times) => {
           eventTimes[step.id] = mergeEventTimes(eventTimes[step.id], times);
         });
@@ -108,26 +107,18 @@ export class Pipeline {
   }
 
   private scanOf(operator: PlannedOperator): Stream {
-    const { around } = this;
-    const { program, tally } = around;
-    const index = program.scans.findIndex((planned) => planned.operator === operator);
-    const { step, reader } = program.scans[index]!;
-    const tasks = around.tasks[index]!;
-    const job = { step, reader, tasks, source: program.plan.sources[step.source]!, batchId: around.request.batchId };
-    return scan(
-      {
-        ...job,
-        firstTask: this.numberTasks(tasks.length),
-        claim: () => around.claimTask(index),
-        onMalformed: (record, task) => noteMalformed(tally, record, task),
-        onRows(count) {
-          if (!step.streaming) return;
-          countInto(tally.inputRows, step.source, count);
-          around.onRowsRead(count);
-        },
-      },
-      around.context,
-    );
+    const { program, intake, context } = this.around;
+    const scan = program.scans.findIndex((planned) => planned.operator === operator);
+    const { step } = program.scans[scan]!;
+    const pushedFilters = recordFilter(step, program.plan.sources[step.source]!.partitionColumns, context);
+    return mapChunks(intake.rowsOf(scan, this.numberTasks(intake.division.tasks[scan]!.length)), (read) => {
+      const batch = pushedFilters(read as Batch);
+      if (step.streaming) {
+        countInto(intake.tally.inputRows, step.source, selectedCount(batch));
+        this.around.onRowsRead(selectedCount(batch));
+      }
+      return [batch];
+    });
   }
 
   private microBatchOf(operator: PlannedOperator): Stream {
@@ -136,7 +127,8 @@ export class Pipeline {
   }
 
   private dedupOf(operator: PlannedOperator, step: DedupStep): Stream {
-    const { program, request, seat, store, tally, traceRoom, spareLookups } = this.around;
+    const { program, request, seat, store, intake, traceRoom, spareLookups } = this.around;
+    const { tally } = intake;
     const { state } = program.plan;
     const { operatorId } = step;
     const first = this.nextTask;

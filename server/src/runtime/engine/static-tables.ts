@@ -6,12 +6,12 @@ import type { JoinStep } from '../../planner/operator';
 import type { Row } from '../../spark/values';
 import type { PlannedOperator } from './choose-paths';
 import { concatenateBatches } from './columns';
+import { Intake } from './intake';
 import { joinRules } from './operators/join';
 import { buildColumnTable, joinColumns } from './operators/join-columns';
 import { buildRowTable, joinRows } from './operators/join-rows';
 import { Pipeline, type Surroundings } from './pipeline';
 import { type Chunk, chunkBytes, type Transform, typesOf } from './stream';
-import { Tally } from './tally';
 import { ALONE } from './threads/exchange';
 
 /** A join whose static side is loaded. It is compiled for each batch, since expressions can read the batch's time. */
@@ -52,15 +52,15 @@ function loadJoin(operator: PlannedOperator, step: JoinStep, around: Surrounding
 }
 
 function readWhole(side: PlannedOperator, around: Surroundings): Chunk[] {
-  const claimed = around.program.scans.map(() => 0);
+  const { program, seat, intake } = around;
+  const division = { ...intake.division, claims: new Int32Array(program.scans.length) };
   const pipeline = new Pipeline({
     ...around,
     seat: ALONE,
     // Only one thread reports the table's malformed rows.
-    tally: around.seat.index === 0 ? around.tally : new Tally(),
+    intake: new Intake(program, division, seat.index === 0 ? intake.tally : undefined),
     // A join inside the table is part of it, and isn't kept by itself.
     joinOf: (operator, step) => loadJoin(operator, step, around)(around.context),
-    claimTask: (scan) => claimed[scan]!++,
   });
   const chunks: Chunk[] = [];
   let bytes = 0;

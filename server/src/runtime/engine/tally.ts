@@ -18,11 +18,17 @@ export class Tally {
   /** By operator id. */
   readonly lateRows: Record<number, number> = {};
   malformedRows = 0;
-  readonly malformed: { readonly task: number; readonly record: MalformedRecord }[] = [];
+  readonly malformed: MalformedExample[] = [];
   readonly traced: TracedChunk[] = [];
   /** For each partition that the thread owns. */
   partitions: readonly StateMetrics[] = [];
   outputs: readonly OutputTally[] = [];
+}
+
+interface MalformedExample {
+  readonly scan: number;
+  readonly task: number;
+  readonly record: MalformedRecord;
 }
 
 export interface OutputTally {
@@ -35,8 +41,8 @@ export function countInto(counts: Record<number, number>, id: number, count: num
   counts[id] = (counts[id] ?? 0) + count;
 }
 
-export function noteMalformed(tally: Tally, record: MalformedRecord, task: number): void {
-  if (tally.malformedRows++ < MALFORMED_EXAMPLES) tally.malformed.push({ task, record });
+export function noteMalformed(tally: Tally, example: MalformedExample): void {
+  if (tally.malformedRows++ < MALFORMED_EXAMPLES) tally.malformed.push(example);
 }
 
 /** The batch's result, which is the same however its tasks fell to threads. */
@@ -46,7 +52,10 @@ export function mergeTallies(program: Program, tallies: readonly Tally[], traceR
   for (const [id, times] of tallies.flatMap((tally) => Object.entries(tally.eventTimes))) {
     eventTimes[id] = mergeEventTimes(eventTimes[id], times);
   }
-  const examples = byTask(tallies.flatMap((tally) => tally.malformed)).slice(0, MALFORMED_EXAMPLES);
+  const examples = tallies
+    .flatMap((tally) => tally.malformed)
+    .sort((a, b) => a.scan - b.scan || a.task - b.task)
+    .slice(0, MALFORMED_EXAMPLES);
   const traced = tallies.flatMap((tally) => tally.traced);
   return {
     inputRows: Object.fromEntries(streams.map((id) => [id, sum(tallies, (tally) => tally.inputRows[id] ?? 0)])),
@@ -82,15 +91,14 @@ function mergeState(tallies: readonly Tally[]): StateMetrics[] {
 }
 
 function mergeOutput({ schema, previewRows }: PlannedOutput, parts: readonly OutputTally[]): OutputResult {
-  const preview = byTask(parts.flatMap((part) => part.preview)).flatMap(({ rows }) => batchToRows(rows));
+  const preview = parts
+    .flatMap((part) => part.preview)
+    .sort((a, b) => a.task - b.task)
+    .flatMap(({ rows }) => batchToRows(rows));
   return {
     schema,
     rowCount: sum(parts, (part) => part.rowCount),
     preview: preview.slice(0, previewRows),
     files: parts.flatMap((part) => part.files),
   };
-}
-
-function byTask<Item extends { readonly task: number }>(items: Item[]): Item[] {
-  return items.sort((a, b) => a.task - b.task);
 }

@@ -10,31 +10,31 @@ import { BOOLEAN } from '../../../spark/types';
 import type { InputFile } from '../contract';
 import { select, selectedRows } from '../selection';
 
-/** The conditions that Spark hands to a reader. What they drop does not count in `numInputRows`. */
-export interface PushedFilters {
-  /** By the values of its partition folders. */
-  wantsFile(file: InputFile): boolean;
-  apply(batch: ReadBatch): Batch;
+// The conditions that Spark hands to a reader. What they drop does not count in `numInputRows`.
+
+/** Those on partition columns, which rule out whole files. */
+export function folderFilter(step: ScanStep, partitionColumns: number, context: Context): (file: InputFile) => boolean {
+  const firstFolder = step.schema.length - partitionColumns;
+  const filters = step.pushedFilters.filter((filter) => isOnFolders(filter, step, partitionColumns));
+  const tests = filters.map((filter) => compileRow(filter, context));
+  return ({ partitionValues }) =>
+    tests.every((test) => test(step.columns.map((at) => partitionValues[at - firstFolder] ?? null)) === true);
 }
 
-export function pushedFilters(step: ScanStep, partitionColumns: number, context: Context): PushedFilters {
-  const firstFolder = step.schema.length - partitionColumns;
-  const isOnFolders = (filter: Bound): boolean => inputsOf(filter).every((at) => step.columns[at]! >= firstFolder);
-  const folderTests = step.pushedFilters.filter(isOnFolders).map((filter) => compileRow(filter, context));
-  const recordTests = step.pushedFilters
-    .filter((filter) => !isOnFolders(filter))
+/** The others, which are tested on each record. */
+export function recordFilter(step: ScanStep, partitionColumns: number, context: Context): (batch: ReadBatch) => Batch {
+  const tests = step.pushedFilters
+    .filter((filter) => !isOnFolders(filter, step, partitionColumns))
     .map((filter) => ({ inputs: inputsOf(filter), evaluate: compileCondition(filter, context) }));
-  return {
-    wantsFile({ partitionValues }) {
-      const row = step.columns.map((at) => partitionValues[at - firstFolder] ?? null);
-      return folderTests.every((test) => test(row) === true);
-    },
-    apply: (read) =>
-      recordTests.reduce<Batch>((batch, { inputs, evaluate }) => {
-        const parsed = inputs.flatMap((at) => read.parsed?.[at] ?? []);
-        return select(batch, notRefused(evaluate(batch) as FixedColumn, selectedRows(batch), parsed));
-      }, read),
-  };
+  return (read) =>
+    tests.reduce<Batch>((batch, { inputs, evaluate }) => {
+      const parsed = inputs.flatMap((at) => read.parsed?.[at] ?? []);
+      return select(batch, notRefused(evaluate(batch) as FixedColumn, selectedRows(batch), parsed));
+    }, read);
+}
+
+function isOnFolders(filter: Bound, { schema, columns }: ScanStep, partitionColumns: number): boolean {
+  return inputsOf(filter).every((at) => columns[at]! >= schema.length - partitionColumns);
 }
 
 /** Spark tests a record as its fields are parsed, so one that lacks a field, or has a bad one, is let through. */

@@ -1,53 +1,38 @@
 import type { Batch } from '../../../columnar/column';
-import { selectedCount } from '../../../columnar/column';
-import type { Context } from '../../../expressions/evaluate';
-import type { FileReader, Format, MalformedRecord, Split } from '../../../formats/format';
+import type { FileReader, Format, MalformedRecord, ReadBatch } from '../../../formats/format';
 import type { ScanStep } from '../../../planner/operator';
 import type { Semantics } from '../../../spark/semantics';
 import { fieldOf, STRING } from '../../../spark/types';
 import { constantColumn } from '../columns';
 import type { InputFile, Source } from '../contract';
-import { BUSY, type Stream } from '../stream';
+import type { Task } from '../division';
+import type { Piece, TaskEnd } from '../stream';
 import { messageColumns } from './messages';
-import { pushedFilters } from './pushed-filters';
-
-export interface Task {
-  readonly file: InputFile;
-  readonly split: Split;
-}
 
 export interface Scan {
   readonly step: ScanStep;
   readonly source: Source;
   readonly reader: FileReader;
   readonly tasks: readonly Task[];
-  /** The number of its first task among those of the query. */
-  readonly firstTask: number;
   readonly batchId: number;
   /** The position in `tasks` of the next one that no thread has taken. */
   claim(): number;
-  onRows(count: number): void;
   onMalformed(record: MalformedRecord, task: number): void;
 }
 
 /** Every format is read into columns. For the row path, the pipeline turns them into rows. */
-export function* scan(job: Scan, context: Context): Stream<Batch> {
-  const { step, source, reader, tasks } = job;
-  const filters = pushedFilters(step, source.partitionColumns, context);
-  for (let index = job.claim(); index < tasks.length; index = job.claim()) {
-    const { file, split } = tasks[index]!;
-    const task = job.firstTask + index;
-    const batches = filters.wantsFile(file) ? reader.read(split, (record) => job.onMalformed(record, task)) : [];
+export function* readTasks(scan: Scan): Generator<Piece<ReadBatch> | TaskEnd, void, void> {
+  const { step, source, reader, tasks, batchId } = scan;
+  for (let task = scan.claim(); task < tasks.length; task = scan.claim()) {
+    const { file, split } = tasks[task]!;
     let line = 0;
-    for (const batch of batches) {
+    for (const batch of reader.read(split, (record) => scan.onMalformed(record, task))) {
       const columns =
         source.topic === undefined
           ? [...batch.columns, ...partitionColumns(step, file, batch.length)]
-          : messageColumns(step, batch, { topic: source.topic, file, batchId: job.batchId, task: index, line });
+          : messageColumns(step, batch, { topic: source.topic, file, batchId, task, line });
       line += batch.length;
-      const rows = filters.apply({ ...batch, columns });
-      job.onRows(selectedCount(rows));
-      yield selectedCount(rows) > 0 ? { kind: 'rows', task, file: file.path, rows } : BUSY;
+      yield { kind: 'rows', task, file: file.path, rows: { ...batch, columns } };
     }
     yield { kind: 'end', task };
   }
@@ -60,10 +45,6 @@ export function openReader(format: Format, step: ScanStep, source: Source, seman
   }
   const schema = step.schema.slice(0, step.schema.length - source.partitionColumns);
   return format.reader({ schema, columns: step.columns.filter((at) => at < schema.length), options, semantics });
-}
-
-export function tasksOf(reader: FileReader, files: readonly InputFile[]): Task[] {
-  return files.flatMap((file) => reader.split(file.path).map((split) => ({ file, split })));
 }
 
 function partitionColumns(

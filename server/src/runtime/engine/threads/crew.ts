@@ -37,6 +37,7 @@ export class Crew {
   }
 
   async close(): Promise<void> {
+    this.own.stop();
     for (const port of this.ownPorts) port?.close();
     await Promise.all(this.others.map((other) => other.close()));
   }

@@ -2,8 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import type { MessagePort } from 'node:worker_threads';
 import type { DedupStep } from '../../../planner/operator';
 import type { BatchRequest, StateMetrics } from '../contract';
+import type { Division } from '../division';
+import { Intake } from '../intake';
 import type { Lookup } from '../keys/lookup';
-import type { Task } from '../operators/scan';
 import { interleave } from '../operators/union';
 import { Pipeline, type Shuffle, type Surroundings } from '../pipeline';
 import type { Program } from '../program';
@@ -13,7 +14,7 @@ import { expiryOf } from '../state/live-keys';
 import { StateStore } from '../state/store';
 import { StaticTables } from '../static-tables';
 import { BLOCKED, type Stream, typesOf } from '../stream';
-import { Tally } from '../tally';
+import type { Tally } from '../tally';
 import type { TraceRoom } from '../trace';
 import { type Note, ownedShards, type Seat } from './exchange';
 
@@ -21,10 +22,9 @@ import { type Note, ownedShards, type Seat } from './exchange';
 export interface Work {
   readonly request: BatchRequest;
   readonly traceRoom: TraceRoom;
-  /** By position in `Program.scans`. */
-  readonly tasks: readonly (readonly Task[])[];
-  /** In shared memory: how many of each scan's tasks have been taken. */
-  readonly claims: Int32Array;
+  readonly division: Division;
+  /** The batch that is likely to follow. */
+  readonly upcoming: Division | undefined;
   /** In shared memory: one count for all threads. */
   readonly rowsRead: BigInt64Array;
 }
@@ -44,6 +44,8 @@ export class Member {
   private readonly spareLookups = new Map<DedupStep, Lookup[]>();
   /** A note for the next batch can come before this thread is told of that batch. */
   private readonly inbox: Note[] = [];
+  /** That of the next batch, while it is being read ahead. */
+  private early: Intake | undefined;
   private wake = (): void => {};
   private isStopped = false;
 
@@ -76,9 +78,12 @@ export class Member {
   }
 
   async runBatch(work: Work, onStep?: () => void): Promise<Tally> {
+    const intake =
+      this.early?.division.key === work.division.key ? this.early : new Intake(this.program, work.division);
+    this.early = undefined;
     await this.load(work.request.batchId);
-    const around = this.surroundings(work);
-    const { tally } = around;
+    const around = this.surroundings(work, intake);
+    const { tally } = intake;
     const sinks = this.program.outputs.map((output) => new Sink(output, this.seat.index, around.context));
     const commits: Promise<StateMetrics>[] = [];
     const commitState = ({ stored }: Shuffle): void => {
@@ -88,6 +93,7 @@ export class Member {
       const pipeline = new Pipeline(around);
       const streams = pipeline.outputStreams().map((stream, at) => sinks[at]?.drain(stream) ?? stream);
       await this.drive(interleave(streams), pipeline.shuffles, commitState, onStep);
+      if (work.upcoming) void this.readAhead(work.upcoming);
       tally.partitions = await allSettled(commits);
       tally.outputs = await allSettled(sinks.map((sink) => sink.result!));
       return tally;
@@ -129,7 +135,14 @@ export class Member {
     }
   }
 
-  private surroundings({ request, traceRoom, tasks, claims, rowsRead }: Work): Surroundings {
+  /** Fills the time in which the thread would wait for the others, the disk and the logs. */
+  private async readAhead(division: Division): Promise<void> {
+    const intake = (this.early = new Intake(this.program, division));
+    do await setImmediate();
+    while (this.early === intake && !this.isStopped && intake.readAhead());
+  }
+
+  private surroundings({ request, traceRoom, rowsRead }: Work, intake: Intake): Surroundings {
     const { program, seat, store, spareLookups, tables } = this;
     const context = { semantics: program.plan.semantics, timestamp: request.timestampMs };
     const around: Surroundings = {
@@ -138,11 +151,9 @@ export class Member {
       context,
       seat,
       store,
-      tally: new Tally(),
+      intake,
       traceRoom,
       spareLookups,
-      tasks,
-      claimTask: (scan) => Atomics.add(claims, scan, 1),
       onRowsRead: (count) => Atomics.add(rowsRead, 0, BigInt(count)),
       joinOf: (operator, step) => tables.join(operator, step, around),
     };

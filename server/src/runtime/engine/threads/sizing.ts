@@ -1,6 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import type { EnginePlan } from '../contract';
-import type { Task } from '../operators/scan';
+import type { Division } from '../division';
+import type { Program } from '../program';
 import { sum } from '../stream';
 
 /** A thread takes about as long to start as this much input takes to process. */
@@ -12,8 +13,9 @@ const MOST_THREADS = 32;
 /** About how much larger a table is in memory than in its files. */
 const EXPANSION = 8;
 
-/** How much work these tasks are, as bytes of plain input. A file that splits is large, however well it was compressed. */
-export function workBytes(tasks: readonly Task[]): number {
+/** How much work a batch is, as bytes of plain input. A file that splits is large, however well it was compressed. */
+export function workBytes({ scans }: Program, division: Division): number {
+  const tasks = division.tasks.filter((_, scan) => scans[scan]!.step.streaming).flat();
   const files = new Set(tasks.map(({ file }) => file));
   const fileBytes = sum([...files], ({ size }) => size);
   return Math.max(fileBytes, (tasks.length - files.size) * BYTES_PER_THREAD);

@@ -1,0 +1,43 @@
+import type { Split } from '../../formats/format';
+import type { BatchRequest, InputFile } from './contract';
+import { sharedInts } from './keys/key-batch';
+import { folderFilter } from './operators/pushed-filters';
+import type { Program } from './program';
+
+export interface Task {
+  readonly file: InputFile;
+  readonly split: Split;
+}
+
+/** A batch's input as tasks, which threads take one by one. Both lists go by position in `Program.scans`. */
+export interface Division {
+  /** Equal for the same batch over the same files. */
+  readonly key: string;
+  readonly batchId: number;
+  readonly tasks: readonly (readonly Task[])[];
+  /** In shared memory: how many of each scan's tasks have been taken. */
+  readonly claims: Int32Array;
+}
+
+/** Gives back `expected` if the batch turns out as it was foreseen, since threads may have begun on it. */
+export function divide(
+  { plan, scans }: Program,
+  { batchId, timestampMs, files }: Pick<BatchRequest, 'batchId' | 'timestampMs' | 'files'>,
+  expected?: Division,
+): Division {
+  const context = { semantics: plan.semantics, timestamp: timestampMs };
+  const wanted = scans.map(({ step }) => {
+    const source = plan.sources[step.source]!;
+    const all = (step.streaming ? files[step.source] : source.files) ?? [];
+    return all.filter(folderFilter(step, source.partitionColumns, context));
+  });
+  const key = JSON.stringify([
+    batchId,
+    wanted.map((list) => list.map(({ path, size, modified }) => [path, size, modified])),
+  ]);
+  if (expected?.key === key) return expected;
+  const tasks = scans.map(({ reader }, scan) =>
+    wanted[scan]!.flatMap((file) => reader.split(file.path).map((split) => ({ file, split }))),
+  );
+  return { key, batchId, tasks, claims: sharedInts(scans.length) };
+}

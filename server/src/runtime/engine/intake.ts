@@ -1,0 +1,63 @@
+import type { Division } from './division';
+import { readTasks } from './operators/scan';
+import type { Program } from './program';
+import { chunkBytes, type Piece, type Stream, type TaskEnd } from './stream';
+import { noteMalformed, Tally } from './tally';
+
+/** About what a thread decodes while one batch is made durable and the next is logged. */
+const AHEAD_BYTES = 32 * 1024 * 1024;
+
+/** One thread's reading of one batch. It can begin early, since reading changes nothing. */
+export class Intake {
+  private readonly scans: readonly Generator<Piece | TaskEnd, void, void>[];
+  /** Only the scan whose rows come first is read ahead. */
+  private readonly leadingScan: number;
+  private readonly early: (Piece | TaskEnd)[] = [];
+  private earlyBytes = 0;
+  private failure?: { readonly error: unknown };
+
+  constructor(
+    { plan, scans }: Program,
+    readonly division: Division,
+    readonly tally = new Tally(),
+  ) {
+    const { tasks, claims, batchId } = division;
+    this.scans = scans.map(({ step, reader }, scan) =>
+      readTasks({
+        step,
+        reader,
+        batchId,
+        source: plan.sources[step.source]!,
+        tasks: tasks[scan]!,
+        claim: () => Atomics.add(claims, scan, 1),
+        onMalformed: (record, task) => noteMalformed(tally, { scan, task, record }),
+      }),
+    );
+    this.leadingScan = scans.findIndex(({ step }, scan) => step.streaming && tasks[scan]!.length > 0);
+  }
+
+  /** Reads one more chunk before the batch has begun. False when there is no more to read, or no more room. */
+  readAhead(): boolean {
+    try {
+      const event = this.scans[this.leadingScan]?.next().value;
+      if (!event) return false;
+      this.early.push(event);
+      if (event.kind === 'rows') this.earlyBytes += chunkBytes(event.rows);
+      return this.earlyBytes < AHEAD_BYTES;
+    } catch (error) {
+      // It is this batch that fails, and not the one before it.
+      this.failure = { error };
+      return false;
+    }
+  }
+
+  /** The rows of the tasks that this thread takes, numbered from `firstTask` on. */
+  *rowsOf(scan: number, firstTask: number): Stream {
+    const renumber = (event: Piece | TaskEnd): Piece | TaskEnd => ({ ...event, task: firstTask + event.task });
+    if (scan === this.leadingScan) {
+      while (this.early.length > 0) yield renumber(this.early.shift()!);
+      if (this.failure) throw this.failure.error;
+    }
+    for (const event of this.scans[scan]!) yield renumber(event);
+  }
+}
