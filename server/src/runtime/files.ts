@@ -15,6 +15,8 @@ import { promisify } from 'node:util';
 import { describeError, hasErrorCode, UserError } from '../base/errors';
 
 const FOLDERS_AT_ONCE = 64;
+/** A large file is flushed as it grows, so that the disk works while the rest is encoded. */
+const FLUSH_BYTES = 4 * 1024 * 1024;
 
 /**
  * A file that appears whole or not at all. Its bytes go to a hidden name, which Spark's readers skip,
@@ -26,6 +28,9 @@ export class DurableFile {
   private readonly temporary: string;
   private descriptor: number | undefined;
   private readonly newFolders: string[];
+  private flushedSize = 0;
+  /** The kernel reports a failed flush only once, so `commit` has to hear of each. */
+  private readonly flushes: Promise<void>[] = [];
 
   /** Makes any folder that is missing. */
   constructor(readonly path: string) {
@@ -43,6 +48,7 @@ export class DurableFile {
     try {
       writeFileSync(this.descriptor!, bytes);
       this.size += bytes.length;
+if (this.size - this.flushedSize >= FLUSH_BYTES) this.flush();
     } catch (error) {
       this.abort();
       throw writeError(this.path, error);
@@ -52,8 +58,9 @@ export class DurableFile {
   /** Replaces any file of that name. Once this resolves, the file survives a power cut. */
   async commit(): Promise<void> {
     try {
-      await promisify(fsync)(this.descriptor!);
-      this.close();
+      this.flush();
+await Promise.all(this.flushes);
+this.close();
       replace(this.temporary, this.path);
       await syncNames([this.path, ...this.newFolders]);
     } catch (error) {
@@ -66,6 +73,14 @@ export class DurableFile {
   abort(): void {
     this.close();
     rmSync(this.temporary, { force: true });
+  }
+
+  private flush(): void {
+    this.flushedSize = this.size;
+    const flushed = promisify(fsync)(this.descriptor!);
+    // After `abort`, nobody waits for it.
+    flushed.catch(() => undefined);
+    this.flushes.push(flushed);
   }
 
   private close(): void {
