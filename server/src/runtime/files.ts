@@ -48,7 +48,7 @@ export class DurableFile {
     try {
       writeFileSync(this.descriptor!, bytes);
       this.size += bytes.length;
-if (this.size - this.flushedSize >= FLUSH_BYTES) this.flush();
+      if (this.size - this.flushedSize >= FLUSH_BYTES) this.flush();
     } catch (error) {
       this.abort();
       throw writeError(this.path, error);
@@ -59,8 +59,8 @@ if (this.size - this.flushedSize >= FLUSH_BYTES) this.flush();
   async commit(): Promise<void> {
     try {
       this.flush();
-await Promise.all(this.flushes);
-this.close();
+      await Promise.all(this.flushes);
+      this.close();
       replace(this.temporary, this.path);
       await syncNames([this.path, ...this.newFolders]);
     } catch (error) {

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { describeError, hasErrorCode, UsageError } from '../../base/errors';
 import { limits } from '../../base/limits';
 import { decodeText } from '../../base/utf8';
@@ -8,6 +9,9 @@ import { columnFinder } from '../../planner/schema';
 import { loadReader, readJob } from '../../pyspark/read-job';
 import type { Job } from '../../spark/job';
 import type { RunRequest } from '../request';
+
+/** V8's default: how much WebAssembly runs before it is optimized. The codecs need it back. */
+const V8_TIERING_BUDGET = 1_800_000;
 
 /** Reads the job's file, and those that it imports, without running them. */
 export async function loadJob(
@@ -23,14 +27,26 @@ export async function loadJob(
     const imported = readSource(resolve(cwd, path));
     return imported === undefined ? undefined : { file: path, text: imported };
   };
-  await loadReader();
-  const job = readJob({ file, text, values, environment: process.env, readFile, columnsOf: columnFinder(schemaOf) });
+  const job = await withoutWasmOptimizer(async () => {
+    await loadReader();
+    return readJob({ file, text, values, environment: process.env, readFile, columnsOf: columnFinder(schemaOf) });
+  });
   const stray = Object.keys(values).find((name) => !job.parameters.includes(name) && !name.startsWith('spark.'));
   if (exactNames && stray !== undefined) {
     const choices = job.parameters.length > 0 ? `It reads: ${job.parameters.join(', ')}.` : 'It reads none.';
     throw new UsageError(`${file} reads no value named "${stray}". ${choices}`);
   }
   return job;
+}
+
+/** V8 would go on to optimize the Python parser after its one use, at a fifth of a small run's CPU time. */
+async function withoutWasmOptimizer<Result>(work: () => Promise<Result>): Promise<Result> {
+  setFlagsFromString(`--wasm-tiering-budget=${V8_TIERING_BUDGET * 50}`);
+  try {
+    return await work();
+  } finally {
+    setFlagsFromString(`--wasm-tiering-budget=${V8_TIERING_BUDGET}`);
+  }
 }
 
 function readSource(path: string): string | undefined {
