@@ -4,7 +4,7 @@ import type { Expression } from '../spark/expression';
 import type { Semantics } from '../spark/semantics';
 import { type DataType, INTEGER, STRING, UNKNOWN } from '../spark/types';
 import { type Bound, literalOf } from './bound';
-import { bindCall, bindCast, foreign } from './calls';
+import { bindCall, bindCast, foreign, TOO_COMPLEX, unknownFunction } from './calls';
 import { findFunction } from './functions';
 import { fieldName } from './names';
 import { bindPath, type NamedBound, type Scope } from './scope';
@@ -43,8 +43,7 @@ class Binding {
     const { span } = expression;
     const inner = (child: Expression): Bound => this.bind(child, depth + 1);
     if (depth > limits.expressionDepth || ++this.parts > limits.expressionParts) {
-      const limit = `${limits.expressionDepth} levels and ${limits.expressionParts} parts`;
-      return foreign('unknown', [], UNKNOWN, `This expression is past the limit of ${limit}.`, span);
+      return foreign('unknown', [], UNKNOWN, TOO_COMPLEX, span);
     }
     switch (expression.kind) {
       case 'column': {
@@ -63,8 +62,13 @@ class Binding {
         return bindCast(inner(expression.child), expression.type, semantics, expression.orNull, span);
       case 'extract':
         return bindCall('[]', [inner(expression.child), inner(expression.key)], semantics, span);
-      case 'call':
-        return bindCall(expression.name, this.bindArguments(expression, depth + 1), semantics, span);
+      case 'call': {
+        const { name } = expression;
+        const args = this.bindArguments(expression, depth + 1);
+        return findFunction(name)?.definition.internal
+          ? unknownFunction(name, args, span)
+          : bindCall(name, args, semantics, span);
+      }
       case 'udf': {
         const { name, type, arrow } = expression;
         const reason = `Streamlens can't run the Python function ${name}.`;

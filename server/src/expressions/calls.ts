@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors';
+import { limits } from '../base/limits';
 import type { Span } from '../base/span';
 import type { Semantics } from '../spark/semantics';
 import { containsType, type DataType, isNested, typeName, UNKNOWN } from '../spark/types';
@@ -8,25 +9,72 @@ import { canCast } from './casts/allowed';
 import type { Binder, Definition } from './definition';
 import { compileRow } from './evaluate';
 import { findFunction, meaningOf } from './functions';
-import { applySignature, fixedResult } from './signature';
+import { applySignature, fixedResult, parameterType } from './signature';
 import { castMayBeNull, commonType, sameType } from './type-rules';
 
 /** Calls that are worked out while binding if their arguments are literals. None can make a large value from small ones. */
 const FOLDED = new Set(['cast', 'try_cast', 'negative', '+', '-', '*', 'concat', 'lower', 'array', 'map']);
 
+export const TOO_COMPLEX = `This expression is past the limit of ${limits.expressionDepth} levels or ${limits.expressionParts} parts.`;
+
 /** A call of a function on arguments that are already bound. */
 export function bindCall(name: string, args: readonly Bound[], semantics: Semantics, span?: Span): Bound {
+  const bound = callOrForeign(name, args, semantics, span);
+  return countParts(bound) > limits.expressionParts ? foreign(name, [], bound.type, TOO_COMPLEX, span) : bound;
+}
+
+export function unknownFunction(name: string, args: readonly Bound[], span?: Span): Bound {
+  return foreign(name, args, UNKNOWN, `Streamlens can't run the function ${name}.`, span);
+}
+
+const partCounts = new WeakMap<Bound, number>();
+
+/** Functions such as `nullif` use an argument twice, so nesting them doubles the parts at each level. */
+function countParts(bound: Bound): number {
+  if (!('args' in bound)) return 1;
+  if (!partCounts.has(bound))
+    partCounts.set(
+      bound,
+      bound.args.reduce((sum, part) => sum + countParts(part), 1),
+    );
+  return partCounts.get(bound)!;
+}
+
+function callOrForeign(name: string, args: readonly Bound[], semantics: Semantics, span?: Span): Bound {
   const found = findFunction(name);
-  if (!found) return foreign(name, args, UNKNOWN, `Streamlens can't run the function ${name}.`, span);
+  if (!found) return unknownFunction(name, args, span);
   const { definition } = found;
-  const giveUp = (reason: string): Bound => foreign(found.name, args, fixedResult(definition) ?? UNKNOWN, reason, span);
+  const resolve = (given: readonly Bound[]): Bound =>
+    resolveCall(found.name, definition, given, binderFor(name, given, semantics, span), span);
+  const giveUp = (reason: string, type = UNKNOWN): Bound =>
+    foreign(found.name, args, fixedResult(definition) ?? type, reason, span);
+
   const obstacle = args.map((argument) => obstacleIn(argument, argument.type)).find(Boolean);
-  if (obstacle) return giveUp(obstacle);
+  if (obstacle) return giveUp(obstacle, typeDespiteUnknowns(definition, args, resolve));
   try {
-    return resolveCall(found.name, definition, args, binderFor(name, args, semantics, span), span);
+    return resolve(args);
   } catch (error) {
     if (error instanceof Unsupported) return giveUp(error.message);
     throw located(error, span);
+  }
+}
+
+/** `from_json` of an unknown column still has its schema's type, since the column is cast to a string. */
+function typeDespiteUnknowns(
+  definition: Definition,
+  args: readonly Bound[],
+  resolve: (args: readonly Bound[]) => Bound,
+): DataType {
+  const standIns = args.map((argument, index): Bound => {
+    const type = argument.type.kind === 'unknown' ? parameterType(definition, index) : undefined;
+    return type ? { kind: 'input', index, type, nullable: true } : argument;
+  });
+  if (standIns.some((argument) => obstacleIn(argument, argument.type))) return UNKNOWN;
+  try {
+    return resolve(standIns).type;
+  } catch (error) {
+    if (error instanceof UserError) return UNKNOWN;
+    throw error;
   }
 }
 

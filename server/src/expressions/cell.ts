@@ -20,12 +20,14 @@ export class Cell {
   /** For the types that are a `bigint` in a row. */
   words: Int32Array = new Int32Array(4);
   readonly stride: number;
+  readonly isBytes: boolean;
   /** For strings and binaries. Arrays and maps have offsets too. */
   offsets: Int32Array = new Int32Array(2);
   bytes: Uint8Array = NO_BYTES;
 
   constructor(readonly type: DataType) {
     this.stride = stride(type);
+    this.isBytes = isBytes(type);
   }
 
   get isNull(): boolean {
@@ -108,7 +110,7 @@ export class Output extends Cell {
 
   /** Takes the value of a cell of the same type. */
   copy(cell: Cell): void {
-    if (isBytes(this.type)) this.append(cell.bytes, cell.start, cell.end);
+    if (this.isBytes) this.append(cell.bytes, cell.start, cell.end);
     else if (this.stride === 1) this.setNumber(cell.number);
     else for (let word = 0; word < this.stride; word++) this.words[this.index + word] = cell.words[cell.index + word]!;
   }

@@ -70,7 +70,7 @@ export interface Resolution {
 
 /** One function. Its steps run in this order, and any may throw `Unsupported`. */
 export interface Definition {
-  /** See `signature.ts`. Of several, the first that fits is taken. */
+  /** See `signature.ts`. Of several that fit equally well, the first is taken. */
   readonly signature: string | readonly string[];
   /** Another call that means the same, for some or all arguments. */
   readonly rewrite?: (args: readonly Bound[], binder: Binder) => Bound | undefined;

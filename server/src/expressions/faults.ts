@@ -20,7 +20,6 @@ export class Fault {
 
 export const OVERFLOW = new Fault('ARITHMETIC_OVERFLOW', 'the result does not fit its type');
 export const TOO_MANY_DIGITS = new Fault('NUMERIC_VALUE_OUT_OF_RANGE', 'the result has too many digits for its type');
-export const DIVIDE_BY_ZERO = new Fault('DIVIDE_BY_ZERO', 'the divisor is zero');
 
 export const TOO_LARGE = new Fault(
   undefined,

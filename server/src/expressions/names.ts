@@ -12,11 +12,8 @@ const MAX_PARTS = 1000;
 
 /** The name that Spark gives a column that has no alias. */
 export function defaultName(expression: Expression): string {
-  if (expression.kind === 'cast') {
-    let child = expression.child;
-    while (child.kind === 'cast') child = child.child;
-    if (child.kind === 'column' || child.kind === 'alias') return defaultName(child);
-  }
+  if (expression.kind === 'cast' && ['column', 'alias'].includes(expression.child.kind))
+    return defaultName(expression.child);
   if (expression.kind === 'call' && expression.name === 'window') return 'window';
   if (expression.kind === 'column' || expression.kind === 'alias') return fieldName(expression)!;
   let parts = 0;
@@ -49,8 +46,11 @@ function printWith(expression: Expression, print: (part: Expression) => string):
     }
     case 'cast':
       return `${expression.orNull ? 'TRY_' : ''}CAST(${print(expression.child)} AS ${typeName(expression.type).toUpperCase()})`;
-    case 'extract':
-      return `${print(expression.child)}[${print(expression.key)}]`;
+    case 'extract': {
+      // The type isn't known here, and a string far more often names a field than a map's key.
+      const field = textOf(expression.key);
+      return print(expression.child) + (field === undefined ? `[${print(expression.key)}]` : `.${field}`);
+    }
     case 'alias':
       return `${print(expression.child)} AS ${expression.names.join(', ')}`;
     case 'udf':

@@ -1,7 +1,6 @@
-import { stride } from '../columnar/column';
 import { containsType, type DataType } from '../spark/types';
 import type { Row, Value } from '../spark/values';
-import { type Cell, isBytes } from './cell';
+import type { Cell } from './cell';
 
 // Spark's order of values: NaN equals itself and is above every number, and -0.0 equals 0.0.
 
@@ -40,10 +39,10 @@ function counted(text: string): string {
   return `${text.length}:${text}`;
 }
 
-/** For cells of a type that is not nested. */
-export function cellComparator(type: DataType): (a: Cell, b: Cell) => number {
-  if (isBytes(type)) return compareBytes;
-  return stride(type) === 1 ? (a, b) => compareNumbers(a.number, b.number) : compareWords;
+/** For two cells of one type that is not nested. */
+export function compareCells(a: Cell, b: Cell): number {
+  if (a.isBytes) return compareBytes(a, b);
+  return a.stride === 1 ? compareNumbers(a.number, b.number) : compareWords(a, b);
 }
 
 function compareWords(a: Cell, b: Cell): number {

@@ -1,6 +1,6 @@
 import { type DataType, isNested } from '../spark/types';
 import type { Value } from '../spark/values';
-import { Cell, isBytes, Output } from './cell';
+import { Cell, Output } from './cell';
 import type { Core } from './definition';
 import type { Fault } from './faults';
 
@@ -35,7 +35,7 @@ function load(cell: Cell, value: Value): void {
 }
 
 function valueOf(out: Output): Value {
-  if (isBytes(out.type)) {
+  if (out.isBytes) {
     const { bytes, length } = out.data;
     const copy = Buffer.allocUnsafe(length);
     for (let i = 0; i < length; i++) copy[i] = bytes[i]!;

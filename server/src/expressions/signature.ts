@@ -72,13 +72,18 @@ export function defaultArguments(definition: Definition, count: number): Express
     .flatMap(({ initial }) => initial ?? []);
 }
 
+/** The type that the first signature casts an argument to, if it names one. */
+export function parameterType(definition: Definition, index: number): DataType | undefined {
+  return signaturesOf(definition)[0]!.parameters[index]?.type;
+}
+
 /** The type of the result where it does not depend on the arguments. */
 export function fixedResult(definition: Definition): DataType | undefined {
   const [result = 'any', ...others] = new Set(signaturesOf(definition).map((signature) => signature.result));
   return others.length > 0 || result === 'same' || result in CLASSES ? undefined : parseType(result);
 }
 
-/** Casts the arguments to the first signature that fits, preferring one that needs no cast. */
+/** Casts the arguments to the signature that fits with the fewest casts. */
 export function applySignature(
   definition: Definition,
   given: readonly Bound[],
@@ -91,10 +96,12 @@ export function applySignature(
     binder.refuse(`it doesn't take ${given.length} argument${given.length === 1 ? '' : 's'}`);
 
   const parameterAt = ({ parameters }: Signature, index: number): Parameter => parameters[index] ?? parameters.at(-1)!;
-  const fitting = (test: (parameter: Parameter, type: DataType) => unknown): Signature | undefined =>
-    candidates.find((candidate) => given.every(({ type }, index) => test(parameterAt(candidate, index), type)));
-  const signature =
-    fitting(isExact) ?? fitting((parameter, type) => targetOf(parameter, type, binder)) ?? binder.refuse();
+  const count = (candidate: Signature, test: (parameter: Parameter, type: DataType) => unknown): number =>
+    given.filter(({ type }, index) => test(parameterAt(candidate, index), type)).length;
+  const fitting = candidates.filter(
+    (candidate) => count(candidate, (parameter, type) => targetOf(parameter, type, binder)) === given.length,
+  );
+  const signature = fitting.sort((a, b) => count(b, isExact) - count(a, isExact))[0] ?? binder.refuse();
 
   const defaults = signature.parameters
     .slice(given.length)

@@ -126,8 +126,24 @@ export function printFloat(value: number, target: Uint8Array, at: number): numbe
   return printAscii(formatFloat(value), target, at);
 }
 
-/** Java's `Double.toString`: the shortest digits that read back the same, as `12.5` or `1.25E7`. */
+/** Java's `Double.toString`: `12.5` or `1.25E7`. */
 export function formatDouble(value: number): string {
+  return formatLargeWhole(value, 53) ?? formatShortest(value);
+}
+
+/** From where a type skips whole numbers up to 2^63, Java 17 prints all but the digits that are pure rounding error. */
+function formatLargeWhole(value: number, significantBits: number): string | undefined {
+  const size = Math.abs(value);
+  if (!(size >= 2 ** significantBits && size < 2 ** 63)) return undefined;
+  const whole = BigInt(size);
+  const error = 2 ** Math.max(whole.toString(2).length - significantBits - 2, 0);
+  const unit = 10n ** BigInt(String(error).length - 1);
+  const digits = String(((whole + unit / 2n) / unit) * unit);
+  return `${value < 0 ? '-' : ''}${digits[0]}.${digits.slice(1).replace(/0+$/, '') || 0}E${digits.length - 1}`;
+}
+
+/** The fewest digits that read back as the same double. */
+function formatShortest(value: number): string {
   const size = Math.abs(value);
   if (size >= 1e-3 && size < 1e7) return Number.isInteger(value) ? `${value}.0` : String(value);
   if (size === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
@@ -137,9 +153,18 @@ export function formatDouble(value: number): string {
 }
 
 export function formatFloat(value: number): string {
-  if (value === 0 || !Number.isFinite(value)) return formatDouble(value);
+  if (value === 0 || !Number.isFinite(value)) return formatShortest(value);
+  const whole = formatLargeWhole(value, 24);
+  if (whole) return whole;
   for (let digits = 2; ; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return formatDouble(rounded);
+    const rounded = roundHalfEven(value, digits);
+    if (Math.fround(rounded) === value) return formatShortest(rounded);
   }
+}
+
+/** To this many significant digits. `toPrecision` rounds a tie away from zero. */
+function roundHalfEven(value: number, digits: number): number {
+  const longer = value.toExponential(digits);
+  const isTie = Number(longer) === value && /[02468]5e/.test(longer);
+  return Number(isTie ? longer.replace('5e', 'e') : value.toPrecision(digits));
 }

@@ -1,4 +1,5 @@
 import { toUtf8 } from '../../base/utf8';
+import type { Semantics } from '../../spark/semantics';
 import { zoneOf } from '../../spark/time/zone';
 import { type DataType, isNested, typeName } from '../../spark/types';
 import { Unsupported } from '../../spark/unsupported';
@@ -13,11 +14,9 @@ import { castFromString, castToString } from './strings';
 import { fieldSize, formatValue } from './text';
 import { castFromTimestamp, castTime, castToTimestamp } from './times';
 
-export interface CastMode {
-  readonly ansi: boolean;
+export interface CastMode extends Semantics {
   /** A value that can't be cast becomes null, inside an array, map or struct too. */
   readonly lenient: boolean;
-  readonly timeZone: string;
 }
 
 type Conversion = (value: Value) => Value | Fault;
@@ -43,8 +42,8 @@ export function castMeaning(from: DataType, to: DataType, mode: CastMode): Meani
   if (isInterval(from) || isInterval(to)) return castInterval(from, to) ?? unsupported();
   if (isTime(from) && isTime(to)) return castTime(from, to, zone);
   if (from.kind === 'date') return ALWAYS_NULL;
-  if (from.kind === 'timestamp') return { core: castFromTimestamp(to, ansi) };
-  if (to.kind === 'timestamp') return castToTimestamp(from);
+  if (from.kind === 'timestamp') return { core: castFromTimestamp(to, mode) };
+  if (to.kind === 'timestamp') return castToTimestamp(from, ansi);
   if (to.kind !== 'binary') return castNumber(from, to, ansi);
   const bits = bitsOf(from);
   const hexOf = (value: number | bigint): string => BigInt.asUintN(bits, BigInt(value)).toString(16);

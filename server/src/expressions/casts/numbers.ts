@@ -17,9 +17,8 @@ export function bitsOf(type: DataType): number {
 }
 
 /** Keeps the low bits, as Java does, for an integer type of up to 32 bits. */
-export function wrapInteger(type: DataType): (value: number) => number {
-  const shift = 32 - bitsOf(type);
-  return (value) => (value << shift) >> shift;
+export function wrapTo(bits: number, value: number): number {
+  return (value << (32 - bits)) >> (32 - bits);
 }
 
 /** Java's conversion of a double to a long: towards zero, held at the ends of the range, and zero for NaN. */
@@ -71,10 +70,10 @@ function truncate(to: DataType, ansi: boolean): Core {
   if (to.kind === 'long') {
     return (out, a) => (ansi && !(Math.abs(a.number) <= LONG_BOUND) ? CAST_OVERFLOW : setTruncated(out, a.number));
   }
-  const wrap = wrapInteger(to);
+  const bits = bitsOf(to);
   return (out, a) => {
     const whole = Math.trunc(a.number);
-    const result = wrap(Math.max(-(2 ** 31), Math.min(whole, 2 ** 31 - 1)));
+    const result = wrapTo(bits, Math.max(-(2 ** 31), Math.min(whole, 2 ** 31 - 1)));
     return ansi && result !== whole ? CAST_OVERFLOW : out.setNumber(result);
   };
 }
@@ -102,13 +101,12 @@ export function castExact(scale: number, to: DataType, ansi: boolean): Core {
     };
   }
   const bits = bitsOf(to);
-  const wrap = wrapInteger(to);
   return (out, a) => {
     const unscaled = wholeOf(a);
     if (Number.isSafeInteger(unscaled) && unit > 0) {
       const whole = scale === 0 ? unscaled : (unscaled - (unscaled % unit)) / unit;
       if (bits === 64) return out.setWhole(whole);
-      return ansi && wrap(whole) !== whole ? CAST_OVERFLOW : out.setNumber(wrap(whole));
+      return ansi && wrapTo(bits, whole) !== whole ? CAST_OVERFLOW : out.setNumber(wrapTo(bits, whole));
     }
     const whole = rescale(a.big, scale, 0, 'down');
     const wrapped = BigInt.asIntN(bits, whole);

@@ -32,7 +32,7 @@ import type { DataType } from '../../spark/types';
 import type { Output } from '../cell';
 import type { Core, Outcome } from '../definition';
 import { Fault, TOO_MANY_DIGITS } from '../faults';
-import { wrapInteger } from './numbers';
+import { bitsOf, wrapTo } from './numbers';
 
 const INVALID = new Fault('CAST_INVALID_INPUT', 'the text is not a value of that type (try_cast would give null)');
 const TRUE_WORDS = ['true', 't', 'yes', 'y', '1'];
@@ -96,7 +96,7 @@ function isOneOf(words: readonly string[], bytes: Uint8Array, start: number, end
 
 /** Outside ANSI mode, a fraction is dropped. */
 function integerParser(to: DataType, ansi: boolean): Parser {
-  const wrap = wrapInteger(to);
+  const bits = bitsOf(to);
   return (out, bytes, start, end) => {
     let last = end;
     if (!ansi) {
@@ -109,7 +109,7 @@ function integerParser(to: DataType, ansi: boolean): Parser {
     }
     if (to.kind === 'long') return parseLong(bytes, start, last, out.words, out.index) ? undefined : INVALID;
     const value = parseInteger(bytes, start, last);
-    return wrap(value) === value ? out.setNumber(value) : INVALID;
+    return wrapTo(bits, value) === value ? out.setNumber(value) : INVALID;
   };
 }
 

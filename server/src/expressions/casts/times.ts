@@ -1,5 +1,6 @@
 import { rescale } from '../../spark/decimal';
 import { writeScaled } from '../../spark/int64';
+import type { Semantics } from '../../spark/semantics';
 import { SECONDS_PER_DAY } from '../../spark/time/calendar';
 import { Instant, MICROS_PER_SECOND } from '../../spark/time/instant';
 import { UTC, type Zone } from '../../spark/time/zone';
@@ -8,7 +9,7 @@ import type { Output } from '../cell';
 import type { Core, Meaning, Outcome } from '../definition';
 import { Fault, OVERFLOW } from '../faults';
 import { isFloating, isIntegral } from '../type-rules';
-import { CAST_OVERFLOW, castExact, scaleOf, setTruncated, wholeOf, wrapInteger } from './numbers';
+import { bitsOf, CAST_OVERFLOW, castExact, scaleOf, setTruncated, wholeOf, wrapTo } from './numbers';
 
 const NOT_FINITE = new Fault('CAST_INVALID_INPUT', 'the number is not finite');
 
@@ -39,19 +40,21 @@ export function castTime(from: DataType, to: DataType, session: Zone): Meaning {
 }
 
 /** A timestamp as a number is its seconds since 1970. */
-export function castFromTimestamp(to: DataType, ansi: boolean): Core {
+export function castFromTimestamp(to: DataType, { ansi, version }: Semantics): Core {
   if (to.kind === 'boolean') return (out, a) => out.setTruth(a.whole !== 0);
   if (isFloating(to)) return (out, a) => out.setNumber(a.whole / MICROS_PER_SECOND);
   if (!isIntegral(to)) return castExact(6, to, ansi);
-  const wrap = wrapInteger(to);
+  const bits = bitsOf(to);
   return (out, a) => {
     const { seconds } = instant.read(a.words, a.index);
     if (to.kind === 'long') return out.setWhole(seconds);
-    return wrap(seconds) === seconds ? out.setNumber(seconds) : CAST_OVERFLOW;
+    return wrapTo(bits, seconds) === seconds || (version === '3.5' && !ansi)
+      ? out.setNumber(wrapTo(bits, seconds))
+      : CAST_OVERFLOW;
   };
 }
 
-export function castToTimestamp(from: DataType): Meaning {
+export function castToTimestamp(from: DataType, ansi: boolean): Meaning {
   if (from.kind === 'boolean') return { core: (out, a) => out.setWhole(a.number) };
   if (from.kind === 'decimal') {
     return { rowOnly: true, core: (out, a) => out.setBig(rescale(a.big, scaleOf(from), 6, 'down')) };
@@ -60,6 +63,7 @@ export function castToTimestamp(from: DataType): Meaning {
     core(out, a) {
       const seconds = wholeOf(a);
       if (!Number.isFinite(seconds)) return NOT_FINITE;
+      if (ansi && isFloating(from) && Math.abs(seconds * MICROS_PER_SECOND) > 2 ** 63) return CAST_OVERFLOW;
       if (isFloating(from) || setTimestamp(out, seconds, 0)) setTruncated(out, seconds * MICROS_PER_SECOND);
       return undefined;
     },

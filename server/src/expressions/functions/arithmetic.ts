@@ -2,7 +2,7 @@ import { negate } from '../../spark/int64';
 import { type DataType, DOUBLE, decimalOf, LONG } from '../../spark/types';
 import { Unsupported } from '../../spark/unsupported';
 import { type Bound, literalOf } from '../bound';
-import { wholeOf, wrapInteger } from '../casts/numbers';
+import { bitsOf, wholeOf, wrapTo } from '../casts/numbers';
 import { type Binder, type Definition, type Family, type Meaning, orNull, rewritten } from '../definition';
 import { OVERFLOW } from '../faults';
 import { asDecimal, isFloating, isIntegral, isInterval, isNumeric } from '../type-rules';
@@ -63,7 +63,7 @@ function operator(operation: Operation, rewrite?: Definition['rewrite']): Defini
       const [a, b] = args.map(({ type }) => type) as [DataType, DataType];
       const isDecimal = a.kind === 'decimal' && b.kind === 'decimal';
       const type = operation === QUOTIENT ? LONG : isDecimal ? decimalResult(operation, a, b) : a;
-      return { args, type, nullable: operation.divides || (isDecimal && !binder.semantics.ansi) || undefined };
+      return { args, type, nullable: !!operation.byZero || (isDecimal && !binder.semantics.ansi) || undefined };
     },
     meaning({ args, type }, { semantics }) {
       const types = args.map((argument) => argument.type);
@@ -80,14 +80,14 @@ function negation(test: (value: number) => boolean): Definition {
     meaning({ type }, { semantics }): Meaning {
       if (isFloating(type)) return { core: (out, a) => out.setNumber(test(a.number) ? -a.number : a.number) };
       const checked = semantics.ansi || isInterval(type);
-      const wrap = wrapInteger(type);
+      const bits = bitsOf(type);
       return {
         onFault: 'error',
         core(out, a) {
           const value = wholeOf(a);
           if (!test(value)) return out.copy(a);
           if (a.stride === 4) return Number.isSafeInteger(value) ? out.setWhole(-value) : out.setBig(-a.big);
-          if (a.stride === 1) out.setNumber(wrap(-value));
+          if (a.stride === 1) out.setNumber(wrapTo(bits, -value));
           else {
             out.copy(a);
             negate(out.words, out.index);

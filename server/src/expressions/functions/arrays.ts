@@ -84,9 +84,15 @@ function extreme(sign: number): Definition {
   };
 }
 
+/** In ANSI mode a position outside the array is an error, so only a null gives a null. */
+export function resolveElement([array]: readonly Bound[], { semantics }: Binder): Resolution {
+  const { element, containsNull } = arrayType(array);
+  return { type: element, nullable: containsNull || !semantics.ansi || undefined };
+}
+
 const item: Definition = {
-  signature: 'array, integral -> any?',
-  resolve: ([array, index], { cast }) => ({ args: [array!, cast(index!, INTEGER)], type: arrayType(array).element }),
+  signature: 'array, int -> any',
+  resolve: resolveElement,
   meaning: () => ({
     values: (array: Row, index: number) => (index >= 0 && index < array.length ? array[index]! : NO_SUCH_INDEX),
   }),

@@ -18,7 +18,7 @@ function cast(orNull: boolean): Definition {
         const word = constantText(source, 'a date')?.trim() ?? '';
         if (/^(?:epoch|now|today|tomorrow|yesterday)\b/i.test(word)) throw new Unsupported(`the date '${word}'`);
       }
-      const mode = { ansi: semantics.ansi || orNull, lenient: orNull || !semantics.ansi, timeZone: semantics.timeZone };
+      const mode = { ...semantics, ansi: semantics.ansi || orNull, lenient: orNull || !semantics.ansi };
       const meaning = castMeaning(source.type, type, mode);
       return orNull ? { ...meaning, onFault: 'null' } : meaning;
     },

@@ -3,7 +3,7 @@ import type { Value } from '../../spark/values';
 import type { Bound } from '../bound';
 import type { Cell } from '../cell';
 import { type Binder, type Definition, DONE, type Family, type Meaning, overCells } from '../definition';
-import { cellComparator, compareValues, isOrderable } from '../ordering';
+import { compareCells, compareValues, isOrderable } from '../ordering';
 import { isAtomic, isNumeric } from '../type-rules';
 import { narrowLiterals } from './arithmetic';
 
@@ -14,7 +14,7 @@ export function comparable(args: readonly Bound[], binder: Binder, equality: boo
     ? undefined
     : (legacyType(a.type, b.type, equality) ?? legacyType(b.type, a.type, equality));
   if (type) return [binder.cast(a, type), binder.cast(b, type)];
-  return orderable(a.type.kind === 'struct' ? [a, withNamesOf(a, b, binder)] : [a, b], binder);
+  return orderable([a, b], binder);
 }
 
 /** Outside ANSI mode a string takes the type of the other side, and a boolean can equal a number. */
@@ -32,30 +32,37 @@ function withNamesOf({ type: model }: Bound, struct: Bound, binder: Binder): Bou
 }
 
 function orderable(args: readonly Bound[], binder: Binder): Bound[] {
-  return args.every(({ type }) => isOrderable(type)) ? binder.unify(args) : binder.refuse("maps can't be compared");
+  if (!args.every(({ type }) => isOrderable(type))) binder.refuse("maps can't be compared");
+  return binder.unify(args.map((argument) => withNamesOf(args[0]!, argument, binder)));
+}
+
+function passes(order: number, ifLess: boolean, ifEqual: boolean, ifGreater: boolean): boolean {
+  return order < 0 ? ifLess : order === 0 ? ifEqual : ifGreater;
 }
 
 /** Takes what the comparison gives when the first side is less, equal and greater. */
 function comparison(ifLess: boolean, ifEqual: boolean, ifGreater: boolean): Definition {
-  const test = (order: number): boolean => (order < 0 ? ifLess : order === 0 ? ifEqual : ifGreater);
   return {
     signature: 'any, any -> boolean',
     resolve: (args, binder) => ({ args: comparable(args, binder, ifLess === ifGreater) }),
     meaning({ args }) {
-      if (isNested(args[0]!.type)) return { values: (a: Value, b: Value) => test(compareValues(a, b)) };
-      const compare = cellComparator(args[0]!.type);
-      return { core: (out, a, b) => out.setTruth(test(compare(a, b))) };
+      if (isNested(args[0]!.type))
+        return { values: (a: Value, b: Value) => passes(compareValues(a, b), ifLess, ifEqual, ifGreater) };
+      return { core: (out, a, b) => out.setTruth(passes(compareCells(a, b), ifLess, ifEqual, ifGreater)) };
     },
   };
 }
 
+function holds(cell: Cell, truth: boolean): boolean {
+  return !cell.isNull && (cell.number !== 0) === truth;
+}
+
 /** AND stops at false and OR at true. Otherwise a null makes the result null. */
 function connective(decisive: boolean): Definition {
-  const decides = (cell: Cell): boolean => !cell.isNull && (cell.number !== 0) === decisive;
   const meaning: Meaning = {
     next: (index, state) => (state === decisive ? DONE : index + 1),
     core(out, a, b) {
-      if (decides(a) || decides(b)) return out.setTruth(decisive);
+      if (holds(a, decisive) || holds(b, decisive)) return out.setTruth(decisive);
       return a.isNull || b.isNull ? null : out.setTruth(!decisive);
     },
   };
@@ -73,12 +80,11 @@ function extreme(sign: number): Definition {
     },
     meaning({ type }) {
       if (isNested(type)) return { seesNulls: true, values: (...values: Value[]) => extremeOf(values, sign) };
-      const compare = cellComparator(type);
       return {
         seesNulls: true,
         core(out, _a, _b, _c, all) {
           let best: Cell | undefined;
-          for (const cell of all) if (!cell.isNull && (!best || sign * compare(cell, best) > 0)) best = cell;
+          for (const cell of all) if (!cell.isNull && (!best || sign * compareCells(cell, best) > 0)) best = cell;
           return best ? out.copy(best) : null;
         },
       };
@@ -105,10 +111,9 @@ export const comparisons: Family = {
     meaning({ args }) {
       if (isNested(args[0]!.type))
         return { seesNulls: true, values: (a: Value, b: Value) => compareValues(a, b) === 0 };
-      const compare = cellComparator(args[0]!.type);
       return {
         seesNulls: true,
-        core: (out, a, b) => out.setTruth(a.isNull || b.isNull ? a.isNull === b.isNull : compare(a, b) === 0),
+        core: (out, a, b) => out.setTruth(a.isNull || b.isNull ? a.isNull === b.isNull : compareCells(a, b) === 0),
       };
     },
   },
@@ -124,7 +129,6 @@ export const comparisons: Family = {
         };
         return { values, seesNulls: true };
       }
-      const compare = cellComparator(args[0]!.type);
       return {
         seesNulls: true,
         core(out, value, _b, _c, all) {
@@ -132,7 +136,7 @@ export const comparisons: Family = {
           let sawNull = false;
           for (let i = 1; i < all.length; i++) {
             if (all[i]!.isNull) sawNull = true;
-            else if (compare(value, all[i]!) === 0) return out.setTruth(true);
+            else if (compareCells(value, all[i]!) === 0) return out.setTruth(true);
           }
           return sawNull ? null : out.setTruth(false);
         },

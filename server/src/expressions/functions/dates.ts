@@ -10,7 +10,7 @@ import {
 } from '../../spark/time/calendar';
 import { DATE, INTEGER, STRING } from '../../spark/types';
 import { Unsupported } from '../../spark/unsupported';
-import { type Bound, literalOf } from '../bound';
+import { literalOf } from '../bound';
 import { ALWAYS_NULL, constantText, type Definition, type Family, overCells, rewritten } from '../definition';
 import { Fault } from '../faults';
 import { isInterval } from '../type-rules';
@@ -62,16 +62,16 @@ function dateName(names: readonly string[], index: (date: Civil) => number): Def
 function dayShift(sign: number): Definition {
   return {
     signature: 'date, any -> date',
-    resolve: ([date, days], { cast, refuse }) =>
-      ['byte', 'short', 'integer', 'void'].includes(days!.type.kind) || isTextLiteral(days!)
-        ? { args: [date!, cast(days!, INTEGER)] }
-        : refuse(),
+    resolve([date, days], { cast, refuse, semantics }) {
+      const { kind } = days!.type;
+      const fits =
+        kind === 'string'
+          ? semantics.ansi || days!.kind === 'literal'
+          : ['byte', 'short', 'integer', 'void'].includes(kind);
+      return fits ? { args: [date!, cast(days!, INTEGER)] } : refuse();
+    },
     meaning: () => ({ core: (out, a, b) => out.setNumber((a.number + sign * b.number) | 0) }),
   };
-}
-
-function isTextLiteral({ kind, type }: Bound): boolean {
-  return kind === 'literal' && type.kind === 'string';
 }
 
 export const dates: Family = {

@@ -50,6 +50,10 @@ function requireUtf8(charset: Bound): void {
 function recoding(signature: Definition['signature']): Definition {
   return {
     signature,
+    resolve(args, { semantics }) {
+      if (args.length > 2) throw new Unsupported('decode with values to search for');
+      return semantics.version === '3.5' ? {} : { nullable: true };
+    },
     meaning({ args }, { semantics }) {
       requireUtf8(args[1]!);
       const repair = (bytes: Uint8Array): Value | Fault =>
@@ -112,14 +116,8 @@ export const encodings: Family = {
       values: withText(call, (text: string, from: number, to: number) => convertBase(text, from, to, semantics.ansi)),
     }),
   },
-  encode: recoding('string, string -> binary?'),
-  decode: {
-    ...recoding(['binary, string -> string?', 'any, any, any, any... -> any']),
-    resolve(args) {
-      if (args.length > 2) throw new Unsupported('decode with values to search for');
-      return {};
-    },
-  },
+  encode: recoding('string, string -> binary'),
+  decode: recoding(['binary, string -> string', 'any, any, any, any... -> any']),
   url_encode: overText('string -> string?', (text: string) => new URLSearchParams({ '': text }).toString().slice(1)),
   url_decode: overText('string -> string?', (text: string) => {
     if (/%(?![\da-f]{2})/i.test(text)) return BAD_URL;

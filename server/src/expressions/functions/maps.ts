@@ -7,7 +7,7 @@ import { type Binder, type Definition, type Family, orNull, overValues } from '.
 import { Fault } from '../faults';
 import { compareValues, identityOf, isOrderable } from '../ordering';
 import { castsImplicitly } from '../type-rules';
-import { arrayType } from './arrays';
+import { arrayType, resolveElement } from './arrays';
 
 const NULL_KEY = new Fault('NULL_MAP_KEY', "a map's key can't be null");
 const REPEATED_KEY = new Fault('DUPLICATED_MAP_KEY', 'a key comes twice');
@@ -44,10 +44,12 @@ function elementAt(array: Row, position: number): Value | Fault {
 }
 
 const element: Definition = {
-  signature: ['array, int -> any?', 'map, any -> any?'],
-  resolve([collection, key], { cast, refuse, semantics }) {
+  signature: ['array, int -> any', 'map, any -> any?'],
+  resolve(args, binder) {
+    const [collection, key] = args;
+    const { cast, refuse, semantics } = binder;
     const { type } = collection!;
-    if (type.kind !== 'map') return { type: arrayType(collection).element };
+    if (type.kind !== 'map') return resolveElement(args, binder);
     return castsImplicitly(key!.type, type.key, semantics)
       ? { args: [collection!, cast(key!, type.key)], type: type.value }
       : refuse();

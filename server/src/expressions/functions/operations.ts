@@ -2,21 +2,25 @@ import { divideRounded, MAX_PRECISION, powerOfTen, rescale } from '../../spark/d
 import { WORD } from '../../spark/int64';
 import { POWERS_OF_TEN } from '../../spark/number-text';
 import { type DataType, type DecimalType, decimalOf } from '../../spark/types';
-import { scaleOf, setDecimal, setSmallDecimal, wrapInteger } from '../casts/numbers';
+import { bitsOf, scaleOf, setDecimal, setSmallDecimal, wrapTo } from '../casts/numbers';
 import type { Core, Meaning } from '../definition';
-import { DIVIDE_BY_ZERO, OVERFLOW } from '../faults';
+import { Fault, OVERFLOW } from '../faults';
 import { isFloating } from '../type-rules';
 
 /** One arithmetic operation, for every type of number. */
 export interface Operation {
-  readonly number: (a: number, b: number) => number;
+  readonly symbol: '+' | '-' | '*' | '/' | 'div' | '%' | 'pmod';
   /** For longs and decimals that a double can't hold. */
   readonly big: (a: bigint, b: bigint) => bigint;
   /** The precision and scale that hold the exact result for two decimals. */
   readonly exactType: (a: DecimalType, b: DecimalType) => readonly [precision: number, scale: number];
-  readonly divides?: boolean;
+  /** The fault of a divisor that is zero, if it divides. */
+  readonly byZero?: Fault;
 }
 
+const DIVIDE_BY_ZERO = new Fault('DIVIDE_BY_ZERO', 'the divisor is zero');
+const REMAINDER_BY_ZERO = new Fault('REMAINDER_BY_ZERO', DIVIDE_BY_ZERO.cause);
+const SMALL_OVERFLOW = new Fault('BINARY_ARITHMETIC_OVERFLOW', OVERFLOW.cause);
 const MIN_SCALE = 6;
 
 const wholeDigits = (type: DecimalType): number => type.precision - type.scale;
@@ -31,16 +35,16 @@ const remainderType: Operation['exactType'] = (a, b) => {
   return [Math.min(wholeDigits(a), wholeDigits(b)) + scale, scale];
 };
 
-export const ADD: Operation = { number: (a, b) => a + b, big: (a, b) => a + b, exactType: sumType };
-export const SUBTRACT: Operation = { number: (a, b) => a - b, big: (a, b) => a - b, exactType: sumType };
+export const ADD: Operation = { symbol: '+', big: (a, b) => a + b, exactType: sumType };
+export const SUBTRACT: Operation = { symbol: '-', big: (a, b) => a - b, exactType: sumType };
 export const MULTIPLY: Operation = {
-  number: (a, b) => a * b,
+  symbol: '*',
   big: (a, b) => a * b,
   exactType: (a, b) => [a.precision + b.precision + 1, a.scale + b.scale],
 };
 export const DIVIDE: Operation = {
-  divides: true,
-  number: (a, b) => a / b,
+  byZero: DIVIDE_BY_ZERO,
+  symbol: '/',
   big: divideRounded,
   exactType(a, b) {
     const scale = Math.max(MIN_SCALE, a.scale + b.precision + 1);
@@ -48,23 +52,43 @@ export const DIVIDE: Operation = {
   },
 };
 export const QUOTIENT: Operation = {
-  divides: true,
-  number: (a, b) => (a - (a % b)) / b,
+  byZero: DIVIDE_BY_ZERO,
+  symbol: 'div',
   big: (a, b) => a / b,
   exactType: (a, b) => [wholeDigits(a) + b.scale, 0],
 };
 export const REMAINDER: Operation = {
-  divides: true,
-  number: (a, b) => a % b,
+  byZero: REMAINDER_BY_ZERO,
+  symbol: '%',
   big: (a, b) => a % b,
   exactType: remainderType,
 };
 export const POSITIVE_REMAINDER: Operation = {
-  divides: true,
-  number: (a, b) => (a % b < 0 ? ((a % b) + b) % b : a % b),
+  byZero: REMAINDER_BY_ZERO,
+  symbol: 'pmod',
   big: (a, b) => (a % b < 0n ? ((a % b) + b) % b : a % b),
   exactType: remainderType,
 };
+
+/** One function with a switch, since a call through a variable would box both numbers. */
+function compute(symbol: Operation['symbol'], a: number, b: number): number {
+  switch (symbol) {
+    case '+':
+      return a + b;
+    case '-':
+      return a - b;
+    case '*':
+      return a * b;
+    case '/':
+      return a / b;
+    case 'div':
+      return (a - (a % b)) / b;
+    case '%':
+      return a % b;
+    default:
+      return a % b < 0 ? ((a % b) + b) % b : a % b;
+  }
+}
 
 /** Past 38 digits, decimals give way to whole digits, down to six. */
 export function decimalResult(operation: Operation, a: DecimalType, b: DecimalType): DecimalType {
@@ -82,30 +106,31 @@ export function operationMeaning(
 ): Meaning {
   const [a, b] = types as [DataType, DataType];
   if (a.kind === 'decimal') return decimalMeaning(operation, a.scale, scaleOf(b), result);
-  const { number, divides } = operation;
+  const { symbol, byZero } = operation;
   if (isFloating(result)) {
     return {
-      core: (out, x, y) => (divides && y.number === 0 ? DIVIDE_BY_ZERO : out.setNumber(number(x.number, y.number))),
+      core: (out, x, y) => (byZero && y.number === 0 ? byZero : out.setNumber(compute(symbol, x.number, y.number))),
     };
   }
   if (result.kind === 'long' || result.kind === 'day_time_interval') return { core: longCore(operation, checked) };
-  const wrap = wrapInteger(result);
+  const bits = bitsOf(result);
+  const overflow = bits < 32 ? SMALL_OVERFLOW : OVERFLOW;
   return {
     core(out, x, y) {
-      if (divides && y.number === 0) return DIVIDE_BY_ZERO;
-      const exact = number(x.number, y.number);
-      const wrapped = wrap(operation === MULTIPLY ? Math.imul(x.number, y.number) : exact);
-      return checked && wrapped !== exact ? OVERFLOW : out.setNumber(wrapped);
+      if (byZero && y.number === 0) return byZero;
+      const exact = compute(symbol, x.number, y.number);
+      const wrapped = wrapTo(bits, operation === MULTIPLY ? Math.imul(x.number, y.number) : exact);
+      return checked && wrapped !== exact ? overflow : out.setNumber(wrapped);
     },
   };
 }
 
 function longCore(operation: Operation, checked: boolean): Core {
-  const { number, big, divides } = operation;
+  const { symbol, big, byZero } = operation;
   if (operation === ADD || operation === SUBTRACT) {
     return (out, a, b) => {
-      const low = number(a.words[a.index]! >>> 0, b.words[b.index]! >>> 0);
-      const high = number(a.words[a.index + 1]!, b.words[b.index + 1]!) + Math.floor(low / WORD);
+      const low = compute(symbol, a.words[a.index]! >>> 0, b.words[b.index]! >>> 0);
+      const high = compute(symbol, a.words[a.index + 1]!, b.words[b.index + 1]!) + Math.floor(low / WORD);
       out.words[out.index] = low;
       out.words[out.index + 1] = high;
       return checked && high !== (high | 0) ? OVERFLOW : undefined;
@@ -114,8 +139,8 @@ function longCore(operation: Operation, checked: boolean): Core {
   return (out, a, b) => {
     const x = a.whole;
     const y = b.whole;
-    if (divides && y === 0) return DIVIDE_BY_ZERO;
-    const small = number(x, y);
+    if (byZero && y === 0) return byZero;
+    const small = compute(symbol, x, y);
     if (Number.isSafeInteger(x) && Number.isSafeInteger(y) && Number.isSafeInteger(small)) return out.setWhole(small);
     const exact = big(a.big, b.big);
     return checked && BigInt.asIntN(64, exact) !== exact ? OVERFLOW : out.setBig(exact);
@@ -123,7 +148,7 @@ function longCore(operation: Operation, checked: boolean): Core {
 }
 
 function decimalMeaning(operation: Operation, aScale: number, bScale: number, result: DataType): Meaning {
-  const { number, big, divides } = operation;
+  const { symbol, big, byZero } = operation;
   const scale = scaleOf(result);
   // Each operand is first multiplied by a power of ten, after which the operation gives a value of `exactScale`.
   const common = Math.max(aScale, bScale);
@@ -137,10 +162,10 @@ function decimalMeaning(operation: Operation, aScale: number, bScale: number, re
   return {
     rowOnly: rounds,
     core(out, a, b) {
-      if (divides && b.whole === 0) return DIVIDE_BY_ZERO;
+      if (byZero && b.whole === 0) return byZero;
       const x = a.whole * aFactor;
       const y = b.whole * bFactor;
-      const small = number(x, y);
+      const small = compute(symbol, x, y);
       if (!rounds && Number.isSafeInteger(x) && Number.isSafeInteger(y) && Number.isSafeInteger(small)) {
         return result.kind === 'long' ? out.setWhole(small) : setSmallDecimal(out, small);
       }

@@ -39,17 +39,18 @@ function hasBadEscape({ bytes, start, end }: Cell, escape: number): boolean {
 function isLike(text: Cell, pattern: Cell, escape: number): boolean {
   const { bytes, end } = text;
   let at = text.start;
+  const { bytes: symbols, end: last } = pattern;
   let next = pattern.start;
   let resumeText = -1;
   let resumePattern = -1;
-  while (at < end || next < pattern.end) {
-    const byte = next < pattern.end ? pattern.bytes[next++]! : -1;
+  while (at < end || next < last) {
+    const byte = next < last ? symbols[next++]! : -1;
     if (byte === PERCENT && byte !== escape) {
-      if (next === pattern.end) return true;
+      if (next === last) return true;
       resumePattern = next;
       resumeText = at;
     } else if (at < end && byte === UNDERSCORE && byte !== escape) at = skipCharacters(bytes, at, end, 1);
-    else if (at < end && bytes[at] === (byte === escape ? pattern.bytes[next++] : byte)) at++;
+    else if (at < end && bytes[at] === (byte === escape ? symbols[next++] : byte)) at++;
     else if (resumePattern < 0 || resumeText === end) return false;
     else {
       at = resumeText = skipCharacters(bytes, resumeText, end, 1);

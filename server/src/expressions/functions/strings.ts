@@ -24,7 +24,8 @@ function changeCase(firstLetter: number, convert: (text: string) => string): Def
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;
       if (byte >= 0x80) return out.data.appendText(convert(a.text));
-      target[to++] = byte >= firstLetter && byte < firstLetter + 26 ? byte ^ 0x20 : byte;
+      // Flips the case bit without a branch, which mixed text would mispredict.
+      target[to++] = byte ^ ((((firstLetter - 1 - byte) & (byte - firstLetter - 26)) >> 31) & 0x20);
     }
     out.data.length = to;
   });
@@ -258,7 +259,7 @@ export const strings: Family = {
   },
   as_text: { internal: true, ...rewritten(['string -> same', 'array<string> -> same'], ([part]) => part) },
   array_join: {
-    signature: 'array<string>, string, string? -> string?',
+    signature: 'array<string>, string, string? -> string',
     meaning: () => ({
       values: (parts: Row, separator: Uint8Array, ifNull?: Uint8Array) =>
         joinBytes(separator, parts.map((part) => part ?? ifNull ?? null).filter(Boolean)),

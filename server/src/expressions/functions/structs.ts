@@ -11,8 +11,8 @@ import {
   typeName,
 } from '../../spark/types';
 import type { Row, Value } from '../../spark/values';
-import { type Bound, literalOf } from '../bound';
-import { type Binder, constantOf, constantText, type Definition, type Family, rewritten } from '../definition';
+import { type Bound, type Call, literalOf } from '../bound';
+import { type Binder, constantOf, constantText, type Family, type Meaning, rewritten } from '../definition';
 import { sameName } from '../type-rules';
 
 function nameOf(argument: Bound, binder: Binder): string {
@@ -37,11 +37,13 @@ function fieldAt(struct: Bound['type'], args: readonly Bound[]): Field {
 }
 
 /** A struct of the call's arguments. */
-export const structMeaning: Definition['meaning'] = ({ type }) => ({
-  seesNulls: true,
-  values: (...values: Value[]) => values,
-  columns: (fields, { length }) => ({ type, length, validity: null, layout: 'struct', fields }),
-});
+export function structMeaning({ type }: Call): Meaning {
+  return {
+    seesNulls: true,
+    values: (...values: Value[]) => values,
+    columns: (fields, { length }) => ({ type, length, validity: null, layout: 'struct', fields }),
+  };
+}
 
 export const structs: Family = {
   // `bind` gives the fields of `struct` their names.

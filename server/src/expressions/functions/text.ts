@@ -12,6 +12,20 @@ function characters(text: string): string[] {
   return Array.from(text);
 }
 
+/** Digraphs such as ǆ have a form with one capital, and Georgian starts no word with one. */
+function titleCase(letter: string): string {
+  if (/[Ǆ-ǌǱ-ǳ]/.test(letter)) return String.fromCharCode(letter.toUpperCase().charCodeAt(0) + 1);
+  const [capital = '', ...rest] = characters(/[ა-ჿ]/.test(letter) ? letter : letter.toUpperCase());
+  return capital + rest.join('').toLowerCase();
+}
+
+function capitalizeWords(words: string): string {
+  return words.replace(
+    /([^ ])[^ ]*/gu,
+    (word, first: string) => titleCase(first) + word.toLowerCase().slice(first.toLowerCase().length),
+  );
+}
+
 function translate(text: string, from: string, to: string): string {
   const [sources, targets] = [characters(from), characters(to)];
   const replacement = (character: string): string => {
@@ -45,12 +59,14 @@ function soundex(text: string): string {
 }
 
 export const text: Family = {
-  initcap: overText('string -> string', (words: string) =>
-    words.toLowerCase().replace(/(?<=^| )./gsu, (first) => {
-      const [capital = '', ...rest] = characters(first.toUpperCase());
-      return capital + rest.join('').toLowerCase();
+  initcap: {
+    signature: 'string -> string',
+    meaning: (call, { semantics }) => ({
+      values: withText(call, (words: string) =>
+        capitalizeWords(semantics.version === '3.5' ? words.toLowerCase() : words),
+      ),
     }),
-  ),
+  },
   reverse: {
     signature: ['string -> string', 'array -> same'],
     meaning: (call) => ({

@@ -197,17 +197,15 @@ export const timestamps: Family = {
     meaning(call, context) {
       const zone = zoneAt(call, 2, context);
       const { size, months, days } = unitOf(call);
-      const perDay = (SECONDS_PER_DAY * MICROS_PER_SECOND) / (size ?? 1);
       return {
         onFault: 'error',
         core(out, _, count, a) {
           const { seconds, micros } = first.read(a.words, a.index);
           if (!size)
             return setTimestamp(out, shiftCalendar(seconds, months * count.whole, days * count.whole, zone), micros);
-          const rest = count.whole % perDay;
-          const shifted = shiftCalendar(seconds, 0, (count.whole - rest) / perDay, zone);
-          const extra = (rest * size) % MICROS_PER_SECOND;
-          return setTimestamp(out, shifted + (rest * size - extra) / MICROS_PER_SECOND, micros + extra);
+          // Units of the clock count elapsed time, however many days they add up to.
+          const rest = size < MICROS_PER_SECOND ? count.whole % (MICROS_PER_SECOND / size) : 0;
+          return setTimestamp(out, seconds + ((count.whole - rest) * size) / MICROS_PER_SECOND, micros + rest * size);
         },
       };
     },

@@ -18,15 +18,16 @@ export const windows: Family = {
       if (size <= 0n || slide <= 0n || slide > size)
         binder.refuse('it must be longer than zero, and no shorter than its slide');
       if (shift >= slide || -shift >= slide) binder.refuse('its start must be less than its slide');
-      if (slide !== size) throw new Unsupported('a sliding window');
+      const type = structOf([fieldOf('start', time!.type), fieldOf('end', time!.type)]);
+      if (slide !== size) return { type };
       const edge = (offset: bigint): Bound =>
         binder.call('window_edge', time!, ...[size, shift, offset].map((micros) => literalOf(LONG, micros)));
-      return {
-        args: [edge(0n), edge(size)],
-        type: structOf([fieldOf('start', time!.type), fieldOf('end', time!.type)]),
-      };
+      return { args: [edge(0n), edge(size)], type };
     },
-    meaning: structMeaning,
+    meaning(call) {
+      if (call.args.length > 2) throw new Unsupported('a sliding window');
+      return structMeaning(call);
+    },
   },
   /** The start of the window of a size and shift that a time is in, plus an offset. */
   window_edge: {

@@ -1,8 +1,8 @@
 import { UserError } from '../../base/errors';
-import { selectedCount } from '../../columnar/column';
+import { type Column, selectedCount } from '../../columnar/column';
 import { columnOf } from '../../columnar/rows';
 import { isNested } from '../../spark/types';
-import { type Bound, boundArguments } from '../bound';
+import type { Bound } from '../bound';
 import type { Context, Kernel, Meaning } from '../definition';
 import { compileRow } from '../evaluate';
 import { findFunction, meaningOf } from '../functions';
@@ -44,7 +44,7 @@ function isConstant(bound: Bound): boolean {
   if (bound.kind !== 'call') return bound.kind === 'literal';
   let constant = constants.get(bound);
   if (constant === undefined) {
-    constant = !findFunction(bound.name)?.definition.varies && boundArguments(bound).every(isConstant);
+    constant = !findFunction(bound.name)?.definition.varies && bound.args.every(isConstant);
     constants.set(bound, constant);
   }
   return constant;
@@ -66,7 +66,7 @@ function compileOperand(bound: Bound, context: Context): Operand {
 function constantOperand(bound: Bound, context: Context): Operand {
   const evaluate = compileRow(bound, context);
   const unused = columnOf(bound.type, [null]);
-  let column: ReturnType<Kernel> | undefined;
+  let column: Column | undefined;
   return {
     constant: true,
     kernel: (batch) => (selectedCount(batch) === 0 ? unused : (column ??= columnOf(bound.type, [evaluate([])]))),

@@ -1,8 +1,9 @@
 import { ByteBuffer } from '../../columnar/bytes';
 import { allocateValues, allValid, type Batch, type Column, selectedCount, setNull } from '../../columnar/column';
 import { valueAt } from '../../columnar/rows';
+import type { Value } from '../../spark/values';
 import type { Call } from '../bound';
-import { Cell, isBytes, Output } from '../cell';
+import { Cell, Output } from '../cell';
 import type { Core } from '../definition';
 import { faultError } from '../faults';
 
@@ -35,7 +36,7 @@ export class CoreLoop {
     const { length } = batch;
     for (const [index, column] of columns.entries()) this.open(index, column);
 
-    if (isBytes(type)) {
+    if (out.isBytes) {
       const offsets = new Int32Array(length + 1);
       out.data = new ByteBuffer(out.data.length + (out.data.length >> 3) + 64);
       const validity = this.loop(columns, batch, offsets);
@@ -55,13 +56,14 @@ export class CoreLoop {
   private loop(columns: readonly Column[], batch: Batch, offsets: Int32Array | null): Uint8Array | null {
     const { cells, moving, out, core } = this;
     const [a, b, c] = cells as [Cell, Cell, Cell];
+    const first = moving[0] ?? out;
     const { selection } = batch;
     const count = selectedCount(batch);
     let validity: Uint8Array | null = null;
     for (let position = 0; position < count; position++) {
       const row = selection ? selection[position]! : position;
-      for (let i = 0; i < moving.length; i++) moving[i]!.row = row;
-      out.row = row;
+      out.row = first.row = row;
+      for (let i = 1; i < moving.length; i++) moving[i]!.row = row;
       const outcome = core(out, a, b, c, cells);
       if (outcome !== undefined) {
         if (outcome !== null && this.failsOnFault) throw faultError(outcome, this.call, this.valuesOf(columns));
@@ -72,7 +74,7 @@ export class CoreLoop {
     return validity;
   }
 
-  private valuesOf(columns: readonly Column[]): ReturnType<typeof valueAt>[] {
+  private valuesOf(columns: readonly Column[]): Value[] {
     return columns.map((column, index) => valueAt(column, this.cells[index]!.row));
   }
 

@@ -43,6 +43,8 @@ const JSON_PATH = /:(?!:)(?:[\w.]|\[[^\]]*\]|`[^`]*`)+/y;
 /** One expression with an optional alias, as `expr` and `selectExpr` take it. Every part gets `span`. */
 export function parseExpression(text: string, span?: Span): Expression {
   const scanner = new Scanner(text, 'SQL expression', span);
+  // Spark puts the values of settings in before it parses, inside quotes too.
+  if (/\$\{[^\s{}]+\}/.test(text)) return { kind: 'unknown', reason: 'a ${...} in SQL', span };
   const expression = readAliased(scanner);
   scanner.expectEnd();
   checkSize(expression, scanner);

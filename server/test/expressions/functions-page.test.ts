@@ -1,0 +1,20 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { functionsPage } from '../../scripts/functions-page';
+import { bind, scopeOf } from '../../src/expressions/bind';
+import type { Expression } from '../../src/spark/expression';
+import { parseExpression } from '../../src/spark/sql';
+import { ROOT } from '../helpers';
+import { ANSI, CASE_FILES, readCases } from './cases';
+
+test('docs/functions.md is up to date, and every function in it has a case', async () => {
+  const examples = CASE_FILES.flatMap(readCases)
+    .filter(({ answers, failsEarly }) => !failsEarly && !('refused' in answers['4.1 ansi']!))
+    .map(({ sql, fields }) => ({
+      expression: parseExpression(sql),
+      bind: (expression: Expression) => bind(expression, scopeOf(fields, ANSI), ANSI),
+    }));
+  const path = join(ROOT, 'docs/functions.md');
+  await expect(functionsPage(readFileSync(path, 'utf8'), examples)).toMatchFileSnapshot(path);
+});

@@ -1,0 +1,40 @@
+import { describe, expect, test } from 'vitest';
+import { UserError } from '../../src/base/errors';
+import { missingKernel } from '../../src/expressions/vector';
+import { typeName } from '../../src/spark/types';
+import { isError, nullMarks, onRowPath, onVectorPath, reasonRefused } from './answers';
+import { type Answer, bindSql, CASE_FILES, type Case, MODES, readCases } from './cases';
+
+function check(example: Case, mode: string, answer: Answer) {
+  const semantics = MODES[mode]!;
+  const bindIt = () => bindSql(example.sql, example.fields, semantics);
+  if ('refused' in answer || (example.failsEarly && answer.values.some(isError))) {
+    expect(bindIt, mode).toThrow(UserError);
+    return;
+  }
+  const bound = bindIt();
+  expect(reasonRefused(bound), mode).toBeUndefined();
+  expect([typeName(bound.type), nullMarks(bound.type, bound.nullable)], mode).toEqual([answer.type, answer.nulls]);
+
+  const outcomes = onRowPath(bound, example, semantics);
+  const anyError = { error: expect.any(String) };
+  expect(outcomes, mode).toEqual(answer.values.map((value) => (isError(value) ? anyError : value)));
+  if (!missingKernel(bound))
+    expect(onVectorPath(bound, example, semantics, outcomes.map(isError)), mode).toEqual(outcomes);
+
+  // Where a message names Spark's error, it names the right one. Spark 3.5 has no names for many.
+  for (const [row, outcome] of outcomes.entries()) {
+    const code = isError(outcome) && /too, with (\w+)\.$/.exec(outcome.error)?.[1];
+    if (code && mode !== '3.5') expect([{ error: code }, { error: 'OTHER' }], mode).toContainEqual(answer.values[row]);
+  }
+}
+
+describe.each(CASE_FILES)('%s', (file) => {
+  test.each(readCases(file))('$sql', (example) => {
+    expect(Object.keys(example.answers).sort()).toEqual(Object.keys(MODES).sort());
+    for (const [mode, answer] of Object.entries(example.answers)) {
+      const isNewInSpark4 = mode === '3.5' && 'refused' in answer && !('refused' in example.answers['4.1']!);
+      if (!isNewInSpark4) check(example, mode, answer);
+    }
+  });
+});
