@@ -8,7 +8,7 @@ export const limits = {
 
   // PySpark source
   sourceBytes: 2 * MiB,
-  sourceSteps: 500_000,
+  sourceSteps: 200_000,
   sourceNesting: 1500,
   sourceRecursion: 16,
   /** Calls that lead to one DataFrame. One that is used twice counts twice. */

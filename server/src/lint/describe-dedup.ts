@@ -2,26 +2,27 @@ import type { Operator } from '../planner/operator';
 import { type Relation, textOf } from '../spark/job';
 import { storedKeyOrder } from '../spark/key-order';
 import { typeName } from '../spark/types';
-import { isHidden, upstream } from './job-facts';
+import { isEventTime, isHidden, upstream } from './job-facts';
 
 /** Paragraphs of plain text on what a dedup stores, how long a key lives, and which rows are late. */
 export function describeDedup(operator: Operator): string[] {
-  const { step, relation } = operator;
-  if (step.kind !== 'dedup' || relation.kind !== 'dedup') return [];
+  const { relation } = operator;
+  // Of the operators that the call gives rise to, the one that drops the duplicates has the keys.
+  if (!operator.keys || relation.kind !== 'dedup') return [];
   if (relation.streaming === false) {
     return [
       'This DataFrame is no stream, so nothing is stored: duplicates are dropped within it alone. Inside foreachBatch, a row that repeats in a later batch gets through.',
     ];
   }
-  const stored = describeStored(operator, relation.keys === undefined, step.withinWatermark);
+  const stored = describeStored(operator, relation.keys === undefined, relation.withinWatermark);
   const before = upstream(relation);
   const watermark = before.find((each) => each.kind === 'watermark');
-  const column = step.eventTime && operator.output[step.eventTime.column]?.name;
-  if (!column || !watermark) return [stored, ...describeUntimed(before, step.withinWatermark)];
+  const column = operator.output.find(isEventTime)?.name;
+  if (!column || !watermark) return [stored, ...describeUntimed(before, relation.withinWatermark)];
 
   const delay = textOf(watermark.delay);
   const late = `Late rows: a row is dropped, whether or not its key is new, if its ${column} is at or before the previous batch's watermark, which trails the newest ${column} by ${delay}.`;
-  if (step.withinWatermark) {
+  if (relation.withinWatermark) {
     return [
       stored,
       `Lifetime: a key is evicted once the watermark reaches its first row's ${column} plus ${delay}. Duplicates don't extend that, and afterwards the key gets through again.`,

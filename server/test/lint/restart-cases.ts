@@ -25,7 +25,7 @@ const WATERMARKED = 'events.withWatermark("ts", "1 hour")';
 const WITHIN = `${WATERMARKED}.dropDuplicatesWithinWatermark(["a", "b"])`;
 const NEVER_NULL = 'events.withColumn("a", F.coalesce("a", F.lit(""))).dropDuplicates(["a", "b"])';
 const COUNTS = 'events.groupBy("a").count()';
-const FIVE_KEYS = 'events.dropDuplicates(["a", "b", "c", "d", "e"])';
+const FIVE_KEYS = 'events.dropDuplicates(["a", "b", "c", "d", "h"])';
 const ROCKSDB = 'org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider';
 
 // biome-ignore format: one case a line
@@ -57,6 +57,7 @@ export const RESTART_CASES: readonly RestartCase[] = [
   { name: 'source removed', before: 'events.union(read())', after: STATELESS, verdict: [ERROR, 'offsets for 2 sources; the code reads 1'], spark: 'fails' },
   { name: 'one source used twice', before: DEDUP, after: 'events.union(events).dropDuplicates(["a", "b"])', verdict: [ERROR, 'the code reads 2'], spark: 'fails' },
   { name: 'partitions changed', before: DEDUP, after: DEDUP, setting: 'spark.conf.set("spark.sql.shuffle.partitions", 5)', verdict: [IGNORED, 'partitions = 2, and the code sets 5'], spark: 1 },
+  { name: 'partitions of a stateless query changed', before: STATELESS, after: STATELESS, setting: 'spark.conf.set("spark.sql.shuffle.partitions", 5)', verdict: [IGNORED, 'partitions = 2'], spark: 3 },
   { name: 'provider changed', before: DEDUP, after: DEDUP, setting: `spark.conf.set("spark.sql.streaming.stateStore.providerClass", "${ROCKSDB}")`, verdict: [IGNORED, 'HDFSBackedStateStoreProvider'], spark: 1 },
 ];
 
@@ -64,7 +65,7 @@ export const RESTART_CASES: readonly RestartCase[] = [
 export function restartJob(chain: string, setting = '') {
   return `from pyspark.sql import functions as F
 def read():
-    return spark.readStream.schema("a STRING, b STRING, c STRING, d STRING, e STRING, n INT, ts TIMESTAMP").json(INPUT)
+    return spark.readStream.schema("a STRING, b STRING, c STRING, d STRING, h STRING, n INT, ts TIMESTAMP").json(INPUT)
 ${setting}
 events = read()
 writer = ${chain}.writeStream.format("noop").outputMode("${chain.includes('groupBy') ? 'update' : 'append'}")

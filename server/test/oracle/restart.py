@@ -32,6 +32,7 @@ def perform(spark, run):
 
 def main():
     builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
+    builder = builder.config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1")
     spark = builder.config("spark.sql.streaming.noDataMicroBatches.enabled", "false").getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     runs = json.loads(Path(sys.argv[1]).read_text())

@@ -11,7 +11,7 @@ const PYTHONS = { '3.5': process.env.SPARK_35_PYTHON!, '4.1': process.env.SPARK_
 
 const rows = (count: number) =>
   Array.from({ length: count }, (_, n) => {
-    const texts = Object.fromEntries(['a', 'b', 'c', 'd', 'e'].map((name) => [name, `${name}${n}`]));
+    const texts = Object.fromEntries(['a', 'b', 'c', 'd', 'h'].map((name) => [name, `${name}${n}`]));
     return `${JSON.stringify({ ...texts, n: n + 1, ts: `2026-03-01T10:00:0${n}Z` })}\n`;
   }).join('');
 

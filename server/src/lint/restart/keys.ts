@@ -1,16 +1,16 @@
 import type { Store } from '../../checkpoint/operators';
 import type { Operator } from '../../planner/operator';
-import { Resolver } from '../../planner/resolver';
+import type { Resolver } from '../../planner/resolver';
 import { storedKeyOrder } from '../../spark/key-order';
-import { type Semantics, SPARK_VERSIONS, type SparkVersion } from '../../spark/semantics';
+import { SPARK_VERSIONS, type SparkVersion } from '../../spark/semantics';
 import { containsType, type DataType, type Field, fieldOf, typeName, UNKNOWN } from '../../spark/types';
 import type { Finding } from '../finding';
 import { doubtful, incompatible } from './verdict';
 
 /** Spark matches the columns of a key by position, and checks their types but not their names. */
-export function compareKeys(operator: Operator, store: Store | undefined, semantics: Semantics): Finding[] {
-  const { version } = semantics;
-  const keyFor = keyOf(operator, semantics);
+export function compareKeys(operator: Operator, store: Store | undefined, resolver: Resolver): Finding[] {
+  const { version } = resolver.semantics;
+  const keyFor = keyOf(operator, resolver);
   const key = keyFor?.(version);
   if (!key || !store || store.encoding === 'raw') return [];
   const sides = (effect: string): string =>
@@ -26,7 +26,7 @@ export function compareKeys(operator: Operator, store: Store | undefined, semant
   if (!fits(key, store.key)) return [incompatible(operator.span, sides('Spark refuses to restart.'))];
 
   // A stored column that is still there was not just renamed.
-  const available = names(operator.children[0]?.output ?? []);
+  const available = names([...operator.output, ...key]);
   const moved = names(store.key).some((name, position) => name !== names(key)[position] && available.includes(name));
   if (moved)
     return [
@@ -42,20 +42,24 @@ export function compareKeys(operator: Operator, store: Store | undefined, semant
 
 /** The key as each version of Spark would store it, if the code shows all of it. */
 function keyOf(
-  { name, step, relation, output }: Operator,
-  semantics: Semantics,
+  { name, keys, relation, output }: Operator,
+  resolver: Resolver,
 ): ((version: SparkVersion) => Field[]) | undefined {
-  const isComplete = (): boolean => !new Resolver(semantics).schemaOf(relation).open;
+  const isComplete = (): boolean => !resolver.schemaOf(relation).open;
   if (name === 'StateStoreSave' && relation.kind === 'aggregate' && isComplete()) {
-    const groups = new Resolver(semantics).schemaOf(relation).fields.slice(0, relation.groups.length);
+    const groups = resolver.schemaOf(relation).fields.slice(0, relation.groups.length);
     // Spark's planner decides whether a group may be null in ways that the prediction doesn't follow.
     return () => groups.map((group) => ({ ...group, nullable: false }));
   }
-  if (step.kind !== 'dedup' || relation.kind !== 'dedup') return undefined;
+  if (!keys || relation.kind !== 'dedup') return undefined;
   if (!(relation.keys?.every((key) => key.kind === 'column') ?? isComplete())) return undefined;
   const fieldNamed = (key: string): Field =>
-    output[step.keys[step.keyNames.indexOf(key)] ?? -1] ?? fieldOf(key, UNKNOWN);
-  return (version) => storedKeyOrder(step.keyNames, version).map(fieldNamed);
+    output.find((field) => field.name.toLowerCase() === key.toLowerCase()) ?? fieldOf(key, UNKNOWN);
+  return (version) =>
+    storedKeyOrder(
+      keys.map((key) => key.name),
+      version,
+    ).map(fieldNamed);
 }
 
 function names(fields: readonly Field[]): string[] {

@@ -37,7 +37,7 @@ export function compareOperators(planned: PlannedQuery, stored: readonly StateOp
   const changed = current.find((operator, position) => !matches(operator, position));
   if (!changed && current.length === stored.length) {
     return current.flatMap((operator, position) =>
-      compareKeys(operator, stored[position]?.stores[0], planned.semantics),
+      compareKeys(operator, stored[position]?.stores[0], planned.resolver),
     );
   }
   const list = (titles: readonly (string | undefined)[]): string =>

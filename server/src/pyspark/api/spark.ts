@@ -53,6 +53,8 @@ export class Spark {
   /** A new step of a plan, made by the call at `site`. */
   relation(site: Site, step: RelationStep, streaming: boolean | undefined): Relation {
     const { span, callSpan } = site;
+    // Each step is planned and linted later, which costs far more than reading it.
+    this.machine.spend(site.node, 40);
     const relation: Relation = { id: this.sizes.size, span, callSpan, streaming, ...this.originOf(span), ...step };
     const inputs = relationInputs(relation);
     const size = inputs.reduce((sum, input) => sum + (this.sizes.get(input) ?? 0), 1);

@@ -2,6 +2,7 @@ import { bindArguments, bindFirst, type Parameter, PyFunction } from './function
 import { Slots } from './heap';
 import type { Scope } from './scope';
 import type { Call, Site } from './site';
+import type { Syntax } from './syntax';
 import { Namespace, Native, orElse, PyObject, Unknown, type Value } from './values';
 
 /** What `@staticmethod`, `@classmethod` and `@property` make of a function. */
@@ -28,30 +29,30 @@ const PLAIN_BASE = /(?:^|\.)(?:object|ABC|Protocol|NamedTuple|(?:Str|Int)?Enum)$
 
 export class PyClass extends PyObject {
   readonly typeName = 'type';
+  readonly name: string;
   /** Its constructor takes its annotated names. */
   isRecord: boolean;
   private readonly isEnum: boolean;
   private readonly foreignBase: Unknown | undefined;
-  private readonly parents: readonly PyClass[];
+  /** The class and its ancestors, in the order in which Python searches them. */
+  readonly lineage: readonly PyClass[];
 
   constructor(
-    readonly name: string,
+    node: Syntax,
     bases: readonly Value[],
     private readonly body: Scope,
     readonly annotated: readonly string[],
   ) {
     super();
+    this.name = node.part('name').text;
     const foreign = bases.filter((base) => base instanceof Unknown);
-    this.parents = bases.filter((base) => base instanceof PyClass);
-    this.foreignBase = foreign.find((base) => !PLAIN_BASE.test(base.facts.path ?? '')) ?? this.parents[0]?.foreignBase;
+    const parents = bases.filter((base) => base instanceof PyClass);
+    // An ancestor that two parents share comes after both.
+    this.lineage = [...new Set([this, ...parents.flatMap((parent) => parent.lineage)].reverse())].reverse();
+    body.machine.spend(node, this.lineage.length);
+    this.foreignBase = foreign.find((base) => !PLAIN_BASE.test(base.facts.path ?? '')) ?? parents[0]?.foreignBase;
     this.isRecord = foreign.some((base) => base.facts.path?.endsWith('NamedTuple'));
     this.isEnum = foreign.some((base) => base.facts.path?.endsWith('Enum'));
-  }
-
-  /** The class and its ancestors, in the order in which Python searches them. */
-  get lineage(): PyClass[] {
-    const all = [this, ...this.parents.flatMap((parent) => parent.lineage)];
-    return all.filter((each, index) => all.lastIndexOf(each) === index);
   }
 
   /** The member as seen from `self`, or from the class. `after` is the class that calls `super()`. */
@@ -103,7 +104,7 @@ export class PyClass extends PyObject {
   }
 
   private fillRecord(self: Instance, call: Call): void {
-    const names = new Set(this.lineage.reverse().flatMap((each) => each.annotated));
+    const names = new Set(this.lineage.toReversed().flatMap((each) => each.annotated));
     const fields = [...names].map((name): Parameter => {
       const fallback = this.member(name, undefined, call);
       return {

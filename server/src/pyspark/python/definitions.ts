@@ -61,7 +61,7 @@ function defineClass(node: Syntax, scope: Scope, runBody: RunBody): PyClass {
   const body = scope.child();
   body.isClassBody = true;
   const type = new PyClass(
-    node.part('name').text,
+    node,
     bases.map((base) => evaluate(base, scope)),
     body,
     annotated.map((each) => each.part('left').text),

@@ -139,8 +139,15 @@ function executeDelete(node: Syntax, scope: Scope): void {
 }
 
 function branch(node: Syntax, truth: boolean | Unknown, scope: Scope, arm: (truth: boolean) => boolean): boolean {
-  if (!(truth instanceof Unknown)) return arm(truth);
-  return scope.machine.fork(node, truth, (taken) => (arm(taken) ? null : undefined)) !== undefined;
+  const { machine } = scope;
+  // Each `elif` is a level deeper.
+  machine.depth += 3;
+  const goesOn =
+    truth instanceof Unknown
+      ? machine.fork(node, truth, (taken) => (arm(taken) ? null : undefined)) !== undefined
+      : arm(truth);
+  machine.depth -= 3;
+  return goesOn;
 }
 
 function executeIf([clause, ...others]: readonly Syntax[], scope: Scope, exits: Exits): boolean {

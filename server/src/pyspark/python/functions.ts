@@ -17,6 +17,8 @@ export class PyFunction extends PyObject {
   readonly name: string;
   readonly parameters: readonly Parameter[];
   private active = 0;
+  /** Once it has recursed too deep it doesn't recurse again, which would take exponential time. */
+  private exhausted = false;
 
   constructor(
     readonly node: Syntax,
@@ -38,7 +40,8 @@ export class PyFunction extends PyObject {
 
   override call(call: Call, hidden: readonly [string, Value][] = []): Value {
     this.scope.world.called.add(this.node);
-    if (this.active >= limits.sourceRecursion) {
+    this.exhausted ||= this.active >= limits.sourceRecursion;
+    if (this.exhausted && this.active > 0) {
       return call.refuse(`Streamlens follows recursion only ${limits.sourceRecursion} calls deep.`);
     }
     const scope = this.scope.child([...hidden, ...bindArguments(this.parameters, call)]);

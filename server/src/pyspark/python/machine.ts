@@ -83,7 +83,10 @@ export class Machine {
     const arrivals = [true, false].flatMap((truth) => {
       this.heap.moveTo(start);
       this.branches = [...before, { id, condition, arm: Number(truth), node }];
+      this.depth += 5;
+      this.spend(node, before.length >> 3);
       const value = arm(truth);
+      this.depth -= 5;
       return value === undefined ? [] : [this.arrive(value)];
     });
     const value = this.join(node, arrivals);
