@@ -54,7 +54,11 @@ describe.each(SPARK_VERSIONS)('a checkpoint goes between Streamlens and Spark %s
 
     test('with a stream that the query reads twice', async () => {
       const steps = ['a b', 'b c', 'c d'].map((text, index) => ({ files: { [`in/${index}.json`]: events(text) } }));
-      const jobCase = { name: 'twice', job: job({ chain: '.union(events).dropDuplicates(["id"])' }), steps };
+      const jobCase = {
+        name: 'twice',
+        job: job({ chain: '.union(events.withColumn("id", F.upper("id"))).dropDuplicates(["id"])' }),
+        steps,
+      };
       expect(await replay(jobCase, spark.folder, runners())).toEqual(await replay(jobCase, spark.folder, [spark.run]));
     });
   });

@@ -101,13 +101,21 @@ export class QueryRun {
 
   /** Before any log is written, so that a checkpoint whose state is damaged stays as it was found. */
   private async loadState(): Promise<void> {
-    const hasWork =
-      this.unfinished || this.query.pace.kind === 'watch' || this.streams.some(({ waiting }) => waiting.length > 0);
-    const files = this.query.streams.map(({ relation, toInput }, index) => [
-      relation.id,
-      this.streams[index]!.nextFiles().map(toInput),
-    ]);
-    if (hasWork) await this.engine.load(this.batchId, Object.fromEntries(files));
+    const hasWork = this.unfinished || this.query.pace.kind === 'watch' || this.hasFilesWaiting;
+    if (hasWork) await this.engine.load(this.batchId, this.upcomingFiles());
+  }
+
+  private upcomingFiles(): BatchRequest['files'] {
+    return Object.fromEntries(
+      this.query.streams.map(({ relation, toInput }, index) => [
+        relation.id,
+        this.streams[index]!.nextFiles().map(toInput),
+      ]),
+    );
+  }
+
+  private get hasFilesWaiting(): boolean {
+    return this.streams.some(({ waiting }) => waiting.length > 0);
   }
 
   private async watch({ intervalMs, forMs }: Pace & { kind: 'watch' }, signal: AbortSignal): Promise<void> {
@@ -173,7 +181,7 @@ export class QueryRun {
   }
 
   private async chooseOffsets(batchTimestampMs: number): Promise<Offsets | undefined> {
-    if (this.streams.some(({ waiting }) => waiting.length > 0)) await this.log.identify();
+    if (this.hasFilesWaiting) await this.log.identify();
     for (const stream of this.streams) await stream.claim(this.query.pace.kind !== 'once');
     // A run that died before it wrote the offsets may have claimed files too.
     const hasData = this.streams.some((stream, index) => stream.offset > this.offsetIn(this.previous, index));
@@ -195,6 +203,7 @@ export class QueryRun {
       lateWatermarkMs: this.previous?.batchWatermarkMs ?? 0,
       evictionWatermarkMs: offsets.batchWatermarkMs,
       files: Object.fromEntries(files),
+      upcomingFiles: this.hasFilesWaiting ? this.upcomingFiles() : undefined,
     };
   }
 
