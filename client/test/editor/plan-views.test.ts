@@ -25,8 +25,8 @@ const patiently = { timeout: PATIENCE };
 test('a plan on the clipboard is opened and marked, though it is a JSON reply', async ({ editor }) => {
   await editor.page.evaluate((text) => navigator.clipboard.writeText(text), JSON.stringify({ plan: SLOW }));
   await editor.command('Streamlens: Inspect Plan from Clipboard');
-  expect((await editor.problems('mask takes 6 operators off Photon')).join()).toContain('row-fallback');
-  await editor.command('View: Close Panel');
+  await editor.page.locator('.codelens-decoration', { hasText: /mask\stakes\s6\soperators/ }).waitFor();
+  await editor.page.locator('.view-line', { hasText: 'inherited' }).first().waitFor();
 });
 
 test('the graph opens at the cause, moves by keyboard, leads to the text and exports', async ({ editor }) => {
@@ -36,7 +36,8 @@ test('the graph opens at the cause, moves by keyboard, leads to the text and exp
   const view = await editor.webview('graph');
   const chosen = view.getByRole('treeitem', { selected: true });
   await view.locator('footer', { hasText: 'mask takes 6 operators off Photon' }).waitFor();
-  expect(await view.getByRole('treeitem').count()).toBe(11);
+  await view.getByRole('tree').press('0');
+  await vi.waitUntil(async () => (await view.getByRole('treeitem').count()) === 11, patiently);
   expect(await chosen.textContent()).toContain('BatchEvalPython');
   await editor.screenshot('graph');
 

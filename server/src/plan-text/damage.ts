@@ -1,5 +1,5 @@
 import type { Cursor } from './cursor';
-import { argumentsOf, type Draft, type DraftPlan } from './draft';
+import { argumentsOf, type Draft, type DraftPlan, nameSpan } from './draft';
 import { endsInsideBrackets } from './line-shapes';
 
 const TAKES_INPUT =
@@ -20,7 +20,7 @@ export function lacksDetails(draft: Draft): boolean {
 /** Says what a plan that was cut off is missing. `drafts` lists parents first. */
 export function reportDamage(cursor: Cursor, drafts: readonly Draft[], plan: DraftPlan): void {
   const report = (draft: Draft, message: string, severity?: 'information'): void =>
-    cursor.reportDamage(cursor.span(draft.line, draft.start, draft.start + draft.name.length), message, severity);
+    cursor.reportDamage(nameSpan(cursor.file, draft), message, severity);
 
   const stumps = drafts.filter(lacksInputs);
   for (const draft of stumps.slice(0, MAX_REPORTS)) {

@@ -1,7 +1,7 @@
 import type { Span } from '../base/span';
 import type { EngineName, PlanNode, Statement } from '../spark/plan';
 import type { OperatorName } from './line-shapes';
-import { type Fragment, type Line, textOf } from './lines';
+import { type Fragment, type Line, spanIn, textOf } from './lines';
 
 /** An operator while its plan is being read: details and explanations come after the tree. */
 export interface Draft {
@@ -48,6 +48,10 @@ export function newDraft(line: Line, { name, start, marks }: OperatorName): Draf
     draft.fragments.push({ line, start: restStart, end: restStart + label.length });
   }
   return draft;
+}
+
+export function nameSpan(file: string, { line, start, name }: Draft): Span {
+  return spanIn(file, line, start, start + name.length);
 }
 
 export function argumentsOf(draft: Draft): string {

@@ -5,7 +5,7 @@ import { COLUMN, ColumnTypes } from './column-types';
 import type { Cursor } from './cursor';
 import { lacksDetails, lacksInputs, reportDamage } from './damage';
 import type { PrintedNode, PrintedPlan } from './document';
-import { argumentsOf, type Draft, type DraftPlan } from './draft';
+import { argumentsOf, type Draft, type DraftPlan, nameSpan } from './draft';
 import { scanFormat, writeFormat } from './formats';
 import { spanFrom } from './lines';
 import { splitList } from './printed-types';
@@ -32,10 +32,11 @@ export function finishPlan(cursor: Cursor, plan: DraftPlan): PrintedPlan {
       reportedBy = 'Gluten';
     }
     const children = draft.children.flatMap((child) => nodeOf.get(child) ?? []);
-    nodeOf.set(draft, toNode(cursor, draft, children, types));
+    nodeOf.set(draft, toNode(cursor.file, draft, children, types));
   }
   const nodes = drafts.flatMap((draft) => nodeOf.get(draft) ?? []);
-  linkNodes(nodes);
+  linkReuses(nodes);
+  inheritWriteFormats(nodes);
   reportDamage(cursor, drafts, plan);
   const [root] = nodes;
   if (!root) throw new Error('A plan has no root');
@@ -49,10 +50,10 @@ export function finishPlan(cursor: Cursor, plan: DraftPlan): PrintedPlan {
   };
 }
 
-function toNode(cursor: Cursor, draft: Draft, children: PrintedNode[], types: ColumnTypes): Writable<PrintedNode> {
+function toNode(file: string, draft: Draft, children: PrintedNode[], types: ColumnTypes): Writable<PrintedNode> {
   const { name, id, detail, role, stated } = draft;
   const args = argumentsOf(draft);
-  const span = cursor.span(draft.line, draft.start, draft.start + name.length);
+  const span = nameSpan(file, draft);
   const line = spanFrom(span, draft.line);
   const lastInTree = children[draft.children.findLastIndex((child) => !child.apart)];
   const isScan = SCAN.test(name) && !/^(Local|InMemory)Table/.test(name);
@@ -64,13 +65,11 @@ function toNode(cursor: Cursor, draft: Draft, children: PrintedNode[], types: Co
     line,
     subtree: lastInTree ? { ...line, end: lastInTree.subtree.end } : line,
     children,
-    functions:
-      isScan || role === 'logical' || EVALUATES_NOTHING.test(name) ? [] : readFunctions(cursor.file, draft, types),
+    functions: isScan || role === 'logical' || EVALUATES_NOTHING.test(name) ? [] : readFunctions(file, draft, types),
     format: isScan ? scanFormat(name, args) : WRITE.test(name) ? writeFormat(args) : undefined,
     outputTypes: isScan ? types.readSchema(args).map((field) => field.type) : undefined,
     keys,
     cut: lacksInputs(draft) || lacksDetails(draft) || args.includes(' more field') || (keys && !args.includes(']')),
-    reuses: undefined,
     id,
     detail,
     role,
@@ -101,23 +100,23 @@ function readKeys(args: string, types: ColumnTypes): KeyColumn[] | undefined {
   });
 }
 
-const PLAN_ID = /\[(?:plan_id=|id=#+)(\d+)\]/;
+/** Formatted mode names the original by its operator id, and the other modes repeat its plan id. */
+function linkReuses(nodes: readonly Writable<PrintedNode>[]): void {
+  const isReuse = (node: PrintedNode): boolean => node.name === 'ReusedExchange';
+  if (!nodes.some(isReuse)) return;
+  const idIn = (args: string): string | undefined => /(?:Reuses operator id: |\[plan_id=|\[id=#+)(\d+)/.exec(args)?.[1];
+  const originals = new Map(
+    nodes.filter((node) => !isReuse(node)).map((node) => [node.id?.toString() ?? idIn(node.args), node]),
+  );
+  originals.delete(undefined);
+  for (const node of nodes.filter(isReuse)) node.reuses = originals.get(idIn(node.args));
+}
 
-/** Fills in what one node knows only through another. */
-function linkNodes(nodes: readonly Writable<PrintedNode>[]): void {
-  const exchanges = new Map<string, PrintedNode>();
-  const reuses = nodes.filter((node) => node.name === 'ReusedExchange');
-  for (const node of reuses.length > 0 ? nodes : []) {
-    if (node.name !== 'ReusedExchange')
-      exchanges.set(node.id ? `(${node.id})` : (PLAN_ID.exec(node.args)?.[1] ?? ''), node);
-  }
-  for (const node of reuses) {
-    const id = /Reuses operator id: (\d+)/.exec(node.args)?.[1];
-    node.reuses = exchanges.get(id ? `(${id})` : (PLAN_ID.exec(node.args)?.[1] ?? 'none'));
-  }
-  let commandFormat: string | undefined;
+/** Only the command above a `WriteFiles` names the format. */
+function inheritWriteFormats(nodes: readonly Writable<PrintedNode>[]): void {
+  let format: string | undefined;
   for (const node of nodes) {
-    if (node.name === 'Execute') commandFormat = writeFormat(node.args);
-    else if (node.name === 'WriteFiles') node.format = commandFormat;
+    if (node.name === 'Execute') format = writeFormat(node.args);
+    else if (node.name === 'WriteFiles') node.format = format;
   }
 }

@@ -3,8 +3,8 @@ import { flattenPlan } from '../spark/plan';
 import type { Cursor, Shaped } from './cursor';
 import { hostOf, isDetailHeader, isSubplanHeader, readDetail } from './details';
 import type { Aside } from './document';
-import type { Draft, DraftPlan } from './draft';
-import { isLikelyOperator, operatorAt } from './line-shapes';
+import { type Draft, type DraftPlan, nameSpan } from './draft';
+import { hasArguments, isLikelyOperator, operatorAt } from './line-shapes';
 import { type Line, spanFrom } from './lines';
 import { isRapidsEntry, readRapidsReport } from './rapids-report';
 import { readTreeRows } from './read-tree';
@@ -38,14 +38,18 @@ export class SectionReader {
     }
     const last = this.plans.at(-1);
     if (last) this.attachGlutenRemarks(last);
-    if (this.logical && (this.logical.headed || !last)) {
-      const message = `This is a logical plan. ${HOW_TO_EXPLAIN}`;
-      cursor.problems.push({ code: 'no-physical-plan', severity: 'warning', span: this.logical.span, message });
-    }
-    if (!last && cursor.problems.length === 0 && start) {
-      const message = `No plan was found here. ${HOW_TO_EXPLAIN}`;
-      cursor.problems.push({ code: 'no-physical-plan', severity: 'warning', span: cursor.span(start.line), message });
-    }
+    if (this.logical && (this.logical.headed || !last)) this.reportNoPlan(this.logical.span, 'This is a logical plan.');
+    if (!last && start && cursor.problems.length === 0)
+      this.reportNoPlan(cursor.span(start.line), 'No plan was found here.');
+  }
+
+  private reportNoPlan(span: Span, what: string): void {
+    this.cursor.problems.push({
+      code: 'no-physical-plan',
+      severity: 'warning',
+      span,
+      message: `${what} ${HOW_TO_EXPLAIN}`,
+    });
   }
 
   private readSection(shaped: Shaped, title: string): void {
@@ -106,11 +110,12 @@ export class SectionReader {
   private isLoneOperator(content: string): boolean {
     const operator = operatorAt(content, 0);
     if (!operator || operator.marks.startsWith('(') || !isLikelyOperator(content, operator)) return false;
+    if (this.plans.length > 0) return /Scan|Relation/.test(operator.name) && /#\d/.test(content);
+    // Its tree may follow wrapped lines, or be drawn by indentation alone.
     const next = this.cursor.peek(1);
-    const wraps = next && !this.cursor.isBlank(next);
-    return this.plans.length === 0
-      ? Boolean(wraps) || /#\d|\(\d/.test(content)
-      : /Scan|Relation|Range/.test(operator.name) && /#\d/.test(content);
+    return (
+      hasArguments(content, operator) && (/[#(]\d/.test(content) || (next !== undefined && !this.cursor.isBlank(next)))
+    );
   }
 
   private readTree(announced: boolean): { roots: Draft[]; marker?: string; last: Line; rooted: boolean } | undefined {
@@ -127,9 +132,9 @@ export class SectionReader {
   private readPlans(title: string, heading?: Span): boolean {
     const tree = this.readTree(heading !== undefined);
     for (const [index, root] of tree?.roots.entries() ?? []) {
-      const name = this.nameSpan(root);
+      const name = nameSpan(this.cursor.file, root);
       const last = root === tree?.roots.at(-1) ? tree.last : (flattenPlan(root).at(-1) ?? root).line;
-      assignRoles(root);
+      assignRoles(root, heading !== undefined);
       if (root.role === 'logical') {
         this.logical ??= { span: name, headed: false };
         this.asides.push({ title: 'Logical Plan', range: spanFrom(name, last) });
@@ -152,7 +157,7 @@ export class SectionReader {
     const tree = this.readTree(true);
     for (const root of tree?.roots ?? []) {
       root.apart = true;
-      assignRoles(root);
+      assignRoles(root, false);
       host.children.push(root);
       indexIds(root, plan);
     }
@@ -163,7 +168,7 @@ export class SectionReader {
     const roots = readRapidsReport(this.cursor);
     for (const root of roots) {
       const last = root === roots.at(-1) ? this.cursor.peek(-1)?.line : flattenPlan(root).at(-1)?.line;
-      this.addPlan(root, 'RAPIDS Report', this.nameSpan(root), last ?? root.line).reportedBy = 'RAPIDS';
+      this.addPlan(root, 'RAPIDS Report', nameSpan(this.cursor.file, root), last ?? root.line).reportedBy = 'RAPIDS';
     }
   }
 
@@ -181,10 +186,6 @@ export class SectionReader {
     if (this.remarks.length > 0) plan.reportedBy = 'Gluten';
     attachRemarks(this.cursor, plan, this.remarks);
     this.remarks = [];
-  }
-
-  private nameSpan({ line, start, name }: Draft): Span {
-    return this.cursor.span(line, start, start + name.length);
   }
 }
 

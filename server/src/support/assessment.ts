@@ -43,10 +43,15 @@ export function namesOf(rule: { readonly names: string }): string[] {
 }
 
 export function indexByName(rules: readonly Rule[]): ReadonlyMap<string, Assessment> {
-  return new Map(rules.flatMap(({ names, ...assessment }) => namesOf({ names }).map((name) => [name, assessment])));
+  return new Map(rules.flatMap((rule) => namesOf(rule).map((name) => [name, rule])));
 }
 
 /** The name under which tables list an operator: class names and old spellings become the printed name. */
 export function tableName(node: PlanNode): string {
   return node.name.endsWith('Exec') ? node.name.slice(0, -'Exec'.length) : node.name;
+}
+
+export function isBroadcast(node: PlanNode): boolean {
+  const name = tableName(node);
+  return name === 'BroadcastExchange' || (name === 'Exchange' && node.args.includes('EXECUTOR_BROADCAST'));
 }

@@ -49,7 +49,7 @@ function assess(node: PlanNode): Assessment {
     };
   }
   const vectorized = operator ?? { path: 'vectorized', basis: 'documented', reason: 'It works on column batches.' };
-  if (operator?.reason === SCAN.reason && !FILE_FORMATS.has(node.format ?? '')) {
+  if (operator === SCAN && !FILE_FORMATS.has(node.format ?? '')) {
     return { ...vectorized, reason: 'It yields column batches. A source that is no local file takes a sample.' };
   }
   if (node.runtime || node.functions.length === 0) return vectorized;

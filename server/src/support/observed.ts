@@ -1,5 +1,5 @@
 import { type EngineName, inputsOf, type Plan, type PlanNode } from '../spark/plan';
-import { type Assessment, type Judge, tableName } from './assessment';
+import { type Assessment, isBroadcast, type Judge, tableName } from './assessment';
 import { assessForPhoton } from './photon/judge';
 import { MERGE_HINT } from './photon/operators';
 import type { Conversion } from './verdict';
@@ -109,9 +109,4 @@ function explainForPhoton(node: PlanNode, expected: Assessment): Assessment | un
   if (tableName(node) !== 'SortMergeJoin') return undefined;
   const reason = 'Photon replaces sort-merge joins, so a merge hint has probably kept this one.';
   return { path: 'row', basis: 'observed', reason, advice: MERGE_HINT.advice, effect: 'follows' };
-}
-
-export function isBroadcast(node: PlanNode): boolean {
-  const name = tableName(node);
-  return name === 'BroadcastExchange' || (name === 'Exchange' && node.args.includes('EXECUTOR_BROADCAST'));
 }

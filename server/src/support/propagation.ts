@@ -1,6 +1,5 @@
 import { inputsOf, nodeTitle, type PlanNode } from '../spark/plan';
-import type { Assessment, Judge } from './assessment';
-import { isBroadcast } from './observed';
+import { type Assessment, isBroadcast, type Judge } from './assessment';
 import { PAPER } from './photon/sources';
 import type { Verdict } from './verdict';
 
@@ -23,14 +22,14 @@ interface Output {
 /** Turns what each operator can do on its own into what it does in its place. `nodes` lists parents first. */
 export function propagate(nodes: readonly PlanNode[], judge: Judge): Map<PlanNode, Verdict> {
   const propagation = new Propagation(judge);
-  for (const node of childrenFirst(nodes)) propagation.visit(node);
+  for (const node of childrenFirst(nodes[0])) propagation.visit(node);
   return new Map(nodes.map((node) => [node, propagation.verdictOf(node)]));
 }
 
 /** Left to right, so that an exchange comes before its reuse. */
-function childrenFirst(nodes: readonly PlanNode[]): PlanNode[] {
+function childrenFirst(root: PlanNode | undefined): PlanNode[] {
   const order: PlanNode[] = [];
-  const pending = nodes.slice(0, 1);
+  const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     order.push(node);
     for (const child of node.children) pending.push(child);

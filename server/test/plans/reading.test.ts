@@ -135,6 +135,26 @@ test.each<[string, string, string[]]>([
     'Filter (a#1 > 1)\n+- Relation [a#1] parquet\n\nFilter (a#1 > 1)\n+- FileScan parquet [a#1]',
     ['Filter(FileScan)'],
   ],
+  [
+    'a sentence that starts with an operator',
+    'StreamingDeduplicate is slow\nfor me:\n\nSort [a#1]\n+- Range (0, 1)',
+    ['Sort(Range)'],
+  ],
+  [
+    'a logical name under a physical heading',
+    '== Physical Plan ==\nProject [a#1]\n+- NewCommand',
+    ['Project(NewCommand)'],
+  ],
+  [
+    'a command with its logical plan',
+    'Execute CreateViewCommand\n   +- CreateViewCommand `v`\n         +- Range (0, 1)',
+    ['Execute(*CreateViewCommand(*Range))'],
+  ],
+  [
+    'codegen mode',
+    'Found 1 WholeStageCodegen subtrees.\n== Subtree 1 / 1 (maxMethodCodeSize:312) ==\n*(1) Range (0, 3)\n\nGenerated code:\n/* 001 */ public Object generate() {',
+    ['Range'],
+  ],
   ['nothing', ' \n', []],
 ])('%s', (_, text, shapes) => {
   expect(shapesIn(text)).toEqual(shapes);

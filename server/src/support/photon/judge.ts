@@ -1,7 +1,6 @@
-import { type FunctionUse, type Plan, type PlanNode } from '../../spark/plan';
-import { typeName } from '../../spark/types';
-import { type Assessment, indexByName, type Judge, namesOf, type Rule, tableName } from '../assessment';
-import type { Basis } from '../verdict';
+import type { FunctionUse, Plan, PlanNode } from '../../spark/plan';
+import { isNested, typeName } from '../../spark/types';
+import { type Assessment, indexByName, type Judge, namesOf, tableName } from '../assessment';
 import { assessPredictedWrapper } from '../wrappers';
 import { SCANS, SINK_FORMATS, SOURCE_FORMATS, WRITES } from './formats';
 import { FUNCTIONS, JVM_UDF, TYPED_FUNCTIONS } from './functions';
@@ -23,17 +22,17 @@ const FUNCTIONS_BY_NAME = indexByName(FUNCTIONS);
 const SCAN_NAMES = new Set(namesOf({ names: SCANS }));
 const WRITE_NAMES = new Set(namesOf({ names: WRITES }));
 const UDFS = { python: PYTHON_UDF, arrow: ARROW_UDF, jvm: JVM_UDF } as const;
-const BASES_BY_STRENGTH: readonly Basis[] = ['observed', 'documented', 'announced', 'inferred'];
+const DOUBTS = ['observed', 'documented', 'announced', 'inferred', 'unknown', 'contained', 'row'];
 
 /** Predicts from the support table what Photon would do with a plan of Spark's own operators. */
 export function photonJudge(session: Plan['session'], announced: boolean): Judge {
   const assess = (node: PlanNode): Assessment => {
     const wrapper = assessPredictedWrapper(node);
     if (wrapper) return wrapper;
-    if (session?.realTime) return restate(SESSION_RULES.realTime);
+    if (session?.realTime) return SESSION_RULES.realTime;
     if (tableName(node) !== 'StreamingDeduplicate') return assessForPhoton(node);
-    if (!announced) return restate(SESSION_RULES.documentedOnly);
-    return session?.stateStore === 'hdfs' ? restate(SESSION_RULES.hdfsStore) : assessDedup(node, session);
+    if (!announced) return SESSION_RULES.documentedOnly;
+    return session?.stateStore === 'hdfs' ? SESSION_RULES.hdfsStore : assessDedup(node, session);
   };
   return { engine: 'Photon', observed: false, propagates: true, assess };
 }
@@ -58,7 +57,7 @@ function assessOperator(node: PlanNode): Assessment {
   const name = tableName(node);
   if (SCAN_NAMES.has(name)) return assessFormat(SOURCES, node.format, 'source');
   if (WRITE_NAMES.has(name)) return assessFormat(SINKS, node.format, 'sink');
-  if (name === 'SortMergeJoin' && node.hint?.includes('merge')) return restate(MERGE_HINT);
+  if (name === 'SortMergeJoin' && node.hint?.includes('merge')) return MERGE_HINT;
   const reason = `${node.name} is not in the support table.`;
   return OPERATORS.get(name) ?? { path: 'unknown', basis: 'inferred', reason, unfamiliar: true };
 }
@@ -79,17 +78,17 @@ function applyFunctions(operator: Assessment, functions: readonly FunctionUse[])
   const { use, support } = weakest;
   if (support.path === 'row') {
     const culprits = functions.filter((other) => assessFunction(other).reason === support.reason);
-    return restate(support, { culprits });
+    return { ...support, culprits };
   }
   const reason = `${use.name}: ${support.reason}`;
-  if (support.path === 'unknown') return restate(support, { reason });
+  if (support.path === 'unknown') return { ...support, reason };
   const sources = [...new Set([...(operator.sources ?? []), ...(support.sources ?? [])])];
   return { ...operator, basis: support.basis, reason: `${operator.reason} ${reason}`, sources };
 }
 
+/** The higher, the worse: a fallback, then a contained one, then unknown, then support by how weak its basis is. */
 function doubt({ path, basis, effect }: Assessment): number {
-  if (path === 'row') return effect === 'contained' ? 20 : 30;
-  return path === 'unknown' ? 10 : BASES_BY_STRENGTH.indexOf(basis);
+  return DOUBTS.indexOf(path === 'vectorized' ? basis : effect === 'contained' ? effect : path);
 }
 
 const UNFAMILIAR_FUNCTION: Assessment = {
@@ -108,7 +107,7 @@ function assessFunction(use: FunctionUse): Assessment {
 function assessColumns(node: PlanNode): Assessment | undefined {
   for (const type of node.outputTypes ?? []) {
     const rule = COLUMN_TYPES.find((candidate) => candidate.matches(type));
-    if (rule && rule.path !== 'vectorized') return restate(rule, { reason: `${typeName(type)}: ${rule.reason}` });
+    if (rule && rule.path !== 'vectorized') return { ...rule, reason: `${typeName(type)}: ${rule.reason}` };
   }
   return undefined;
 }
@@ -118,24 +117,15 @@ function assessDedup(node: PlanNode, session: Plan['session']): Assessment {
   const worst = keys.find(({ rule }) => rule?.path === 'row') ?? keys.find(({ rule }) => rule?.path === 'unknown');
   if (worst?.rule) {
     const { name, type } = worst.key;
-    return restate(worst.rule, {
-      reason: `The key ${name} is of type ${shortTypeName(typeName(type))}. ${worst.rule.reason}`,
-    });
+    return {
+      ...worst.rule,
+      reason: `The key ${name} is of type ${isNested(type) ? type.kind : typeName(type)}. ${worst.rule.reason}`,
+    };
   }
   const assumed = [];
   if (keys.length === 0 || node.cut || keys.some(({ rule }) => !rule)) assumed.push('keys of simple types');
   if (!session?.stateStore) assumed.push('the RocksDB state store');
-  if (assumed.length === 0) return restate(STREAMING_DEDUP);
+  if (assumed.length === 0) return STREAMING_DEDUP;
   // The verdict rests on this as much as on the announcement, so the reason itself carries it.
-  return restate(STREAMING_DEDUP, { reason: `${STREAMING_DEDUP.reason} This assumes ${assumed.join(' and ')}.` });
-}
-
-function shortTypeName(name: string): string {
-  return name.replace(/<.*/s, '');
-}
-
-/** The rule as it applies to one operator, without what only its table needs. */
-function restate(rule: Assessment | Rule, changes?: Partial<Assessment>): Assessment {
-  const { path, basis, reason, sources, assumption, advice, effect, stateful } = rule;
-  return { path, basis, reason, sources, assumption, advice, effect, stateful, ...changes };
+  return { ...STREAMING_DEDUP, reason: `${STREAMING_DEDUP.reason} This assumes ${assumed.join(' and ')}.` };
 }

@@ -92,7 +92,7 @@ export const BATCH_OPERATORS: readonly Rule[] = [
     { effect: 'none' },
   ),
   row(
-    'LocalTableScan EmptyRelation OneRowRelation',
+    'LocalTableScan EmptyRelation',
     'documented',
     [PLANS],
     'Local data is read as rows. Photon converts it and starts above.',
