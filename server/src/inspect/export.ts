@@ -2,8 +2,7 @@ import { UsageError } from '../base/errors';
 import { toUtf8, wellFormedUtf8 } from '../base/utf8';
 import { ByteBuffer } from '../columnar/bytes';
 import { type Batch, selectedCount } from '../columnar/column';
-import { gather } from '../columnar/gather';
-import { columnOf } from '../columnar/rows';
+import { constantColumn } from '../columnar/gather';
 import type { ExportFormat } from '../protocol/state';
 import { type Field, fieldOf, INTEGER, STRING } from '../spark/types';
 import { csvField, csvPrinter } from './print/csv';
@@ -76,7 +75,6 @@ async function loadArrowEncoder(): Promise<Encoder> {
   const { toArrowStream } = await import('../columnar/arrow');
   return function* (selection, rows) {
     const { operator, store } = selection.table.reader;
-    const origin = [columnOf(INTEGER, [operator.id]), columnOf(STRING, [toUtf8(store.name)])];
     const columns = nestedColumns(selection);
     const fields = [fieldOf('operator', INTEGER), fieldOf('store', STRING), ...columns.map(({ field }) => field)];
 
@@ -88,8 +86,9 @@ async function loadArrowEncoder(): Promise<Encoder> {
         yield new Uint8Array(0);
         continue;
       }
-      const repeated = origin.map((column) => gather(column, new Int32Array(batch.length)));
-      ready.push({ ...batch, columns: [...repeated, ...columns.map(({ position }) => batch.columns[position]!)] });
+      const { length } = batch;
+      const origin = [constantColumn(INTEGER, operator.id, length), constantColumn(STRING, toUtf8(store.name), length)];
+      ready.push({ ...batch, columns: [...origin, ...columns.map(({ position }) => batch.columns[position]!)] });
       yield stream.next().value;
     }
     yield* stream;

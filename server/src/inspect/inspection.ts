@@ -98,7 +98,7 @@ export function describeBatches(batches: readonly number[]): string {
   return firsts.map((first, index) => (first === lasts[index] ? first : `${first} to ${lasts[index]}`)).join(', ');
 }
 
-export function isCheckpoint(path: string): boolean {
+function isCheckpoint(path: string): boolean {
   return existsSync(join(path, 'offsets')) || existsSync(join(path, 'commits'));
 }
 

@@ -11,6 +11,7 @@ const FIRST_SORTED_ROWS = 2000;
 export class Pager {
   /** By partition: how many rows it has, once it has been read to its end. */
   private readonly counts: (number | undefined)[];
+  /** `part` is a partition or, in a sort, how many of the first rows are held. */
   private held: { readonly part: number; readonly rows: HeldRows } | undefined;
 
   constructor(readonly selection: Selection) {
@@ -51,7 +52,7 @@ export class Pager {
   }
 
   private *sortedPage(offset: number, end: number): Task<Batch[]> {
-    let size = this.held?.part ?? FIRST_SORTED_ROWS;
+    let size = this.held && !this.held.rows.failure ? this.held.part : FIRST_SORTED_ROWS;
     while (size < end) size = Math.max(end, Math.min(size * 4, limits.sortedStateRows));
     const rows = this.hold(size, () => this.selection.rows(size));
     const page = yield* rows.slice(offset, end);

@@ -2,7 +2,7 @@ import { UsageError } from '../base/errors';
 import { DamagedFile } from '../checkpoint/damage';
 import type { Records } from '../checkpoint/records';
 import { type Batch, selectedCount } from '../columnar/column';
-import { rowRange } from '../columnar/gather';
+import { selectedRows } from '../columnar/gather';
 import { difference } from './difference';
 import { history, type KeyChoice } from './history';
 import { ReadAhead } from './read-ahead';
@@ -110,10 +110,6 @@ export class Selection {
     };
     return { pick };
   }
-}
-
-export function selectedRows(batch: Batch): Int32Array {
-  return batch.selection ?? rowRange(0, batch.length);
 }
 
 function* firstRows(rows: Rows, limit: number): Rows {

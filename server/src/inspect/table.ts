@@ -5,8 +5,7 @@ import { bytesColumn, keySlices } from '../checkpoint/decode/unsafe-rows';
 import type { Records } from '../checkpoint/records';
 import type { StoreReader } from '../checkpoint/store-reader';
 import type { Batch, Column, StructColumn } from '../columnar/column';
-import { gather } from '../columnar/gather';
-import { columnOf } from '../columnar/rows';
+import { constantColumn } from '../columnar/gather';
 import type { Change } from '../protocol/state';
 import { BINARY, type DataType, type Field, fieldOf, INTEGER, LONG, STRING, TIMESTAMP } from '../spark/types';
 import type { Value } from '../spark/values';
@@ -124,7 +123,7 @@ export class StateTable {
   private constant(position: number, value: Value, length: number): Column {
     let known = this.constants.get(position);
     if (known?.value !== value || known.column.length < length) {
-      known = { value, column: gather(columnOf(this.fields[position]!.type, [value]), new Int32Array(length)) };
+      known = { value, column: constantColumn(this.fields[position]!.type, value, length) };
       this.constants.set(position, known);
     }
     return { ...known.column, length };

@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { UserError } from '../base/errors';
 import { asBuffer, fromUtf8 } from '../base/utf8';
 import { type Batch, type ListColumn, type StructColumn, selectedCount } from '../columnar/column';
+import { selectedRows } from '../columnar/gather';
 import { valueAt } from '../columnar/rows';
 import { packElements } from '../protocol/elements';
 import type * as protocol from '../protocol/state';
@@ -15,7 +16,7 @@ import { history, oneKey } from './history';
 import { Inspection } from './inspection';
 import { overview } from './overview';
 import { Pager } from './pager';
-import { type Rows, Selection, selectedRows } from './select';
+import { type Rows, Selection } from './select';
 import { AT, type StateTable } from './table';
 import { finish, forEach, type Task } from './task';
 

@@ -62,7 +62,7 @@ export function decodeUnsafeRow(types: readonly DataType[], bytes: Uint8Array): 
 }
 
 /** The bytes that the slot of a variable-length value points to. */
-export function encodeVariable(type: DataType, value: NonNullable<Value>): Uint8Array {
+function encodeVariable(type: DataType, value: NonNullable<Value>): Uint8Array {
   switch (type.kind) {
     case 'decimal':
       return toTwosComplement(value as bigint);

@@ -14,7 +14,7 @@ const FAMILY_BYTES = 2;
 const SIZE_BYTES = 4;
 
 /** The one field of a ListState's value, as Spark's reader names it. */
-export const LIST_FIELD = 'list_value';
+const LIST_FIELD = 'list_value';
 
 /** Turns the raw entries of a store into columns. It throws if they don't fit the store's schema. */
 export class EntryDecoder {

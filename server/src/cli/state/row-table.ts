@@ -1,9 +1,10 @@
 import { countOf } from '../../base/wording';
 import { isValid } from '../../columnar/column';
+import { selectedRows } from '../../columnar/gather';
 import { flatColumns } from '../../inspect/export';
 import { operatorLabel } from '../../inspect/overview';
 import { textOf } from '../../inspect/print/text';
-import { type Selection, selectedRows } from '../../inspect/select';
+import type { Selection } from '../../inspect/select';
 import { formatTable } from '../table';
 
 /** Columns are aligned within this many rows, so that a large store is never held. */

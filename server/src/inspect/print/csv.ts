@@ -8,6 +8,8 @@ import { flatPrinter } from './text';
 const FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 /** Semicolons and tabs are separators in some spreadsheets. */
 const NEEDS_QUOTES = /^$|[",;\t\r\n]/;
+const PLAIN = Uint8Array.from({ length: 256 }, (_, byte) => Number(!NEEDS_QUOTES.test(String.fromCharCode(byte))));
+const PLAIN_FIRST = Uint8Array.from({ length: 256 }, (_, byte) => Number(/\w/.test(String.fromCharCode(byte))));
 
 /** A null is an empty field, and an empty string is `""`. */
 export function csvPrinter(column: Column, out: ByteBuffer): Printer {
@@ -37,6 +39,3 @@ function isPlain(bytes: Uint8Array, start: number, end: number): boolean {
   for (let at = start + 1; at < end; at++) if (!PLAIN[bytes[at]!]) return false;
   return true;
 }
-
-const PLAIN = Uint8Array.from({ length: 256 }, (_, byte) => Number(!NEEDS_QUOTES.test(String.fromCharCode(byte))));
-const PLAIN_FIRST = Uint8Array.from({ length: 256 }, (_, byte) => Number(/\w/.test(String.fromCharCode(byte))));
