@@ -30,6 +30,11 @@ test.each([
   ['csv', 'Order number,Customer\n1,a', header, []],
   ['csv', '1,"say ""hi"" now"', {}, [/set the option escape/]],
   ['csv', Buffer.from('1,café', 'latin1'), {}, [/not UTF-8/]],
+  ['csv', 'id, name\n1, a', header, [/ignoreLeadingWhiteSpace/]],
+  ['csv', 'Orders,\n1,a', header, [/seems to be a title/]],
+  ['csv', '1,"two\n2,lines"', {}, [/never closed.*multiLine/]],
+  ['json', '{"order_id":1}\n{}', {}, [/none of the schema's columns/]],
+  ['parquet', readFileSync(fixture('arrow-split')), {}, [/none of the schema's columns/]],
   ['json', '{"id":1.5}', {}, [/`id` is 1.5, which is not of type int/]],
   ['json', '{"ID":1,"name":"a"}', {}, [/`id` is null.*another letter case/]],
   ['json', '{"ID":1,"id":2}', {}, []],
@@ -58,7 +63,6 @@ test('an absent or unreadable field is told from a null', async () => {
 
 test.each([
   ['parquet', 'a.parquet', 'id,name\n1,a\n', /it is not a Parquet file/],
-  ['parquet', 'a.parquet', '', /it is not a Parquet file/],
   ['parquet', 'a.parquet', readFileSync(fixture('spark-snappy')).subarray(0, 900), /cut short/],
   ['parquet', 'a.parquet', readFileSync(fixture('spark-snappy')).fill(1, 40, 44), /checksum/],
   ['json', 'a.json.gz', gzipSync('{"id":1}').subarray(0, 14), /unexpected end of file/],

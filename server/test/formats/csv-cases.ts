@@ -174,6 +174,7 @@ export const csvCases: Record<string, Case> = {
     { ignoreLeadingWhiteSpace: 'false', ignoreTrailingWhiteSpace: 'false', sep: '\t' },
     { quote: '' },
   ]),
+  'csv binary written': { write: 'csv', schema: 'a binary', rows: '{"a":"AP8K"}\n{"a":""}' },
   'csv one column written': { write: 'csv', schema: 'a string', rows: '{"a":"x"}\n{}\n{"a":""}' },
   ...under(
     'csv types written',

@@ -12,6 +12,7 @@ const WANTED =
   'tinyint int bigint float double string binary decimal(9,2) decimal(12,3) decimal(25,5) decimal(20,0) date timestamp timestamp_ntz';
 
 export const parquetCases: Record<string, Case> = {
+  'parquet empty file': { read: 'parquet', schema: 'a int', text: '' },
   ...Object.fromEntries(WHOLE_FILES.map((file) => [`parquet ${file}`, { read: 'parquet', file }])),
   ...Object.fromEntries(
     STORED.flatMap((column) =>

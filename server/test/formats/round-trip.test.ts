@@ -81,6 +81,11 @@ describe('a large file', () => {
   });
 });
 
+test('a column of type void comes back from Parquet', async () => {
+  const rows = [[null, [null]]];
+  expect((await roundTrip('parquet', parseSchema('a void, b array<void>'), rows)).rows).toEqual(rows);
+});
+
 test('a batch of Parquet stays small when a dictionary holds a huge value', async () => {
   const schema = parseSchema('body string');
   const batch = rowsToBatch([schema[0]!.type], [[new Uint8Array(400_000)], [utf8('small')]]);

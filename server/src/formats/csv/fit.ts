@@ -28,6 +28,9 @@ export function describeFirstRecord(
 ): string | undefined {
   const names = schema.map((field) => simplify(field.name));
   const found = cells.map(simplify);
+  if (cells.length > 1 && cells.slice(1).every((cell) => /^ \S/.test(cell))) {
+    return 'a space follows each separator, and is read as part of the cell. Set the option ignoreLeadingWhiteSpace';
+  }
   if (!isHeader) {
     const named = found.filter((name) => names.includes(name)).length;
     return named > names.length / 2 ? 'it seems to be a header, but is read as data. Set the option header' : undefined;
@@ -36,6 +39,8 @@ export function describeFirstRecord(
   if (moved >= 0) {
     return `the header has \`${cells[moved]}\` where the schema has \`${schema[moved]!.name}\`, and columns are read by position`;
   }
+  if (cells.length > 1 && found.slice(1).every((name) => name === ''))
+    return 'it seems to be a title, but is skipped as the header';
   const isData =
     found.every((name) => !names.includes(name)) && cells.some((cell) => /^[+-]?\d[\d.:T Z-]*$/.test(cell));
   return isData ? 'it seems to be data, but is skipped as the header. Turn the option header off' : undefined;

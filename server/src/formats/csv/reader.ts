@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { UserError } from '../../base/errors';
 import { fromUtf8, wellFormedUtf8 } from '../../base/utf8';
 import { BytesBuilder, type ColumnBuilder, type FixedBuilder } from '../../columnar/builder';
-import { type Field, typeName } from '../../spark/types';
+import { type Field } from '../../spark/types';
 import type { FileReader, MalformedRecord, ReadBatch, ReadRequest, Split } from '../format';
 import { checkTypes, Options } from '../options';
 import { readText, splitText, type Text, type TextLayout } from '../text/input';
 import { spells } from '../text/lines';
-import { FileRecords, type RecordPolicy, Records, recordPolicyOf } from '../text/records';
+import { describeWanted, FileRecords, type RecordPolicy, Records, recordPolicyOf } from '../text/records';
 import { type TimeOptions, timeOptionsOf } from '../text/time-options';
 import { csvCellReader } from './cells';
 import { csvLayoutOf, type Dialect, dialectOf, isCsvType } from './dialect';
@@ -15,6 +15,8 @@ import { describeCount, describeFirstRecord, namesMatch } from './fit';
 import { CsvScanner } from './scanner';
 
 const STRAY_QUOTE = `it has a quote inside a quoted cell, so the cell keeps its quotes. If the file doubles its quotes, set the option escape to '"'`;
+const OPEN_QUOTE = 'a quote in it is never closed';
+const MULTI_LINE_HINT = '. If a cell holds a line break, set the option multiLine';
 const NOT_UTF8 = 'it is not UTF-8, so some characters are replaced. Set the option encoding';
 
 export class CsvReader implements FileReader {
@@ -77,7 +79,7 @@ export class CsvReader implements FileReader {
       for (; scanner.nextCell(); cells++) {
         if (cells >= readers.length || readers[cells]?.() !== false) continue;
         const { name, type } = this.stored[cells]!;
-        problem ??= `\`${name}\` is ${JSON.stringify(scanner.textString().slice(0, 40))}, which is not of type ${typeName(type)}`;
+        problem ??= `\`${name}\` is ${JSON.stringify(scanner.textString().slice(0, 40))}, which is not ${describeWanted(type)}`;
       }
       for (let lacking = cells; lacking < readers.length && !this.countsCells; lacking++)
         builders[lacking]?.appendNull();
@@ -86,7 +88,8 @@ export class CsvReader implements FileReader {
       const miscounted = cells !== readers.length;
       const malformed = problem !== undefined || (miscounted && this.countsCells);
       if (miscounted) problem = this.describeCount(text, scanner, cells);
-      if (scanner.hasStrayQuote && !(miscounted && cells < readers.length)) problem = STRAY_QUOTE;
+      if (scanner.hasStrayQuote && cells >= readers.length) problem = STRAY_QUOTE;
+      if (scanner.hasOpenQuote) problem = this.layout.multiLine ? OPEN_QUOTE : OPEN_QUOTE + MULTI_LINE_HINT;
       if (!wellFormed && !isUtf8(text.bytes.subarray(start, end))) problem ??= NOT_UTF8;
       if (malformed) records.reject(rows.length - 1, start, end, problem!);
       else if (problem !== undefined) records.report(start, end, problem);

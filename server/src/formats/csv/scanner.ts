@@ -13,6 +13,7 @@ export class CsvScanner extends TextScanner {
   recordEnd = 0;
   /** The record has a quote that neither ends its cell nor is escaped. Spark then keeps the cell's quotes. */
   hasStrayQuote = false;
+  hasOpenQuote = false;
 
   /** The current cell was in quotes. */
   quoted = false;
@@ -46,7 +47,7 @@ export class CsvScanner extends TextScanner {
     while (this.nextCell());
     this.hasCell = this.lines ? this.nextLine(this.lines) : this.skipBreaks();
     this.recordStart = this.position;
-    this.hasStrayQuote = false;
+    this.hasStrayQuote = this.hasOpenQuote = false;
     return this.hasCell;
   }
 
@@ -120,13 +121,14 @@ export class CsvScanner extends TextScanner {
       } else if (byte === quote && next !== quote) {
         const end = this.blanksEnd(at + 1);
         if (!this.isCellEnd(end)) return this.readAfterStrayQuote(at, end);
-        at = end;
-        break;
+        this.setText(out.bytes, out.view, 1, out.length);
+        return end;
       } else if (byte !== CR || next !== LF || !this.isBreak(CR)) out.appendByte(byte);
     }
     // A quote with nothing at all after it stands for itself.
     this.setText(out.bytes, out.view, start === limit ? 0 : 1, out.length);
-    return Math.min(at, limit);
+    this.hasOpenQuote = true;
+    return limit;
   }
 
   /** From a stray quote on, the cell is taken as it stands, up to the next separator. */

@@ -1,6 +1,7 @@
 import { asBuffer, toUtf8 } from '../../base/utf8';
 import { ByteBuffer } from '../../columnar/bytes';
 import { type Column, type FixedColumn, isValid } from '../../columnar/column';
+import { valueAt } from '../../columnar/rows';
 import { SPACE } from '../../spark/ascii';
 import type { FileWriter, WriteRequest } from '../format';
 import { checkTypes, Options } from '../options';
@@ -14,7 +15,7 @@ const HASH = 0x23;
 
 export function csvWriter({ schema, options: settings, semantics }: WriteRequest): FileWriter {
   const options = new Options(settings);
-  checkTypes('CSV', schema, (type) => isCsvType(type) && type.kind !== 'binary');
+  checkTypes('CSV', schema, isCsvType);
   const time = timeOptionsOf(options, semantics);
   const dialect = dialectOf(options, 'write');
   const cells = new CellWriter(dialect, options);
@@ -25,7 +26,10 @@ export function csvWriter({ schema, options: settings, semantics }: WriteRequest
 
   function printCell(column: Column, index: number, row: number, out: ByteBuffer): void {
     if (!isValid(column.validity, row)) cells.writeNull(index, out);
-    else if (column.layout === 'bytes')
+    else if (column.type.kind === 'binary') {
+      const text = toUtf8(describeBinary(valueAt(column, row) as Uint8Array));
+      cells.write(index, text, 0, text.length, out);
+    } else if (column.layout === 'bytes')
       cells.write(index, column.bytes, column.offsets[row]!, column.offsets[row + 1]!, out);
     else {
       scratch.length = 0;
@@ -55,6 +59,11 @@ export function csvWriter({ schema, options: settings, semantics }: WriteRequest
     },
     options,
   );
+}
+
+/** `[61 62]`. */
+function describeBinary(bytes: Uint8Array): string {
+  return `[${asBuffer(bytes).toString('hex').toUpperCase().replace(/..\B/g, '$& ')}]`;
 }
 
 /** Trims, quotes and escapes cells. `index` is a cell's place in its line. */

@@ -30,6 +30,7 @@ export const json: Format = {
       time: timeOptionsOf(options, semantics),
       keepsSourceText: semantics.version !== '3.5' && options.text('encoding', 'charset') === undefined,
       arrayHoldsRows: true,
+      hasAllColumns: columns.length === schema.length,
     };
     // Made only to refuse a bad pattern before any file is read.
     new JsonParser(new Records(fields, policy).rows, parserOptions);

@@ -1,7 +1,8 @@
 import { fromUtf8 } from '../../base/utf8';
 import { type BytesBuilder, type ColumnBuilder, ListBuilder, StructBuilder } from '../../columnar/builder';
-import { type Field, type StructType, typeName } from '../../spark/types';
+import { type Field, type StructType } from '../../spark/types';
 import { checkTypes } from '../options';
+import { describeWanted } from '../text/records';
 import { FieldNames, UNKNOWN_NAME } from './names';
 import { type ScalarOptions, scalarReader } from './scalars';
 import { JsonScanner, type Token } from './scanner';
@@ -12,6 +13,8 @@ export interface ParserOptions extends ScalarOptions {
   readonly syntax: JsonSyntax;
   /** For files: an array at the top holds a row in each element. */
   readonly arrayHoldsRows: boolean;
+  /** The builder has every column of the schema, so a record that has none of them doesn't belong. */
+  readonly hasAllColumns?: boolean;
 }
 
 /**
@@ -114,7 +117,9 @@ export class JsonParser {
       const row = builder.length;
       const isRecord = scanner.depth === 1;
       let miscased = UNKNOWN_NAME;
-      for (let first = true, expected = 0; ; first = false) {
+      let hasOtherName = false;
+      let expected = 0;
+      for (let first = true; ; first = false) {
         let index = expected;
         if (expected === labels.length || !scanner.takeLabel(labels[expected]!, first)) {
           if (!scanner.nextName(first)) break;
@@ -122,6 +127,7 @@ export class JsonParser {
         }
         if (index === UNKNOWN_NAME) {
           if (names.lookalike !== UNKNOWN_NAME) miscased = names.lookalike;
+          hasOtherName = true;
           scanner.skip(scanner.nextValue());
           continue;
         }
@@ -143,6 +149,8 @@ export class JsonParser {
       }
       if (miscased !== UNKNOWN_NAME && builder.fields[miscased]!.length === row) {
         this.oddity ??= `\`${fieldNames[miscased]}\` is null, since the record spells that name in another letter case`;
+      } else if (hasOtherName && expected === 0 && path === '' && this.options.hasAllColumns) {
+        this.oddity ??= "it has none of the schema's columns, so its row is all null";
       }
       return endRow(builder);
     };
@@ -190,7 +198,7 @@ export class JsonParser {
     const start = scanner.valueStart;
     scanner.skip(token);
     const found = fromUtf8(scanner.bytes.subarray(start, Math.min(scanner.position, start + 40)));
-    const wanted = type.kind === 'struct' || type.kind === 'map' ? 'an object' : `of type ${typeName(type)}`;
+    const wanted = describeWanted(type);
     this.problem ??= path ? `\`${path}\` is ${found}, which is not ${wanted}` : `${found} is not ${wanted}`;
     return false;
   }

@@ -42,7 +42,9 @@ function fixedConverter(leaf: StoredLeaf, { kind }: DataType, widens: boolean): 
   if (isUnsigned(leaf)) return undefined;
   switch (physical) {
     case 'BOOLEAN':
-      return kind === 'boolean' ? (raw) => new Int8Array(raw.data.bytes.buffer, 0, raw.count) : undefined;
+      return kind === 'boolean' || (kind === 'void' && annotation.type === 'NULL')
+        ? (raw) => new Int8Array(raw.data.bytes.buffer, 0, raw.count)
+        : undefined;
     case 'INT32':
       if (kind === 'integer' || kind === 'date' || kind === 'year_month_interval') return words;
       if (kind === 'byte') return (raw) => new Int8Array(words(raw));

@@ -1,9 +1,11 @@
+import { statSync } from 'node:fs';
 import type { ColumnMetaData, RowGroup } from 'hyparquet';
 import type { Batch } from '../../columnar/column';
+import type { Field } from '../../spark/types';
 import { BATCH_BYTES, BATCH_ROWS, type FileReader, type ReadRequest, type Split } from '../format';
 import { checkTypes, Options } from '../options';
 import { Projection } from './assemble';
-import { openParquet } from './footer';
+import { openParquet, type ParquetFile } from './footer';
 import { LeafReader } from './leaf-reader';
 import type { StoredLeaf } from './stored-schema';
 
@@ -21,6 +23,8 @@ export function parquetReader({ schema, columns, options: settings, semantics }:
 
   return {
     split(path) {
+      // Spark passes over an empty file, whatever its format.
+      if (statSync(path).size === 0) return [];
       const file = openParquet(path);
       // A page's header tells how many rows it has only outside a list.
       const canSkip = new Projection(file, fields, semantics).leaves.every((leaf) => leaf.row.repetition === 0);
@@ -33,9 +37,13 @@ export function parquetReader({ schema, columns, options: settings, semantics }:
       return splits;
     },
 
-    *read({ path, start, end }): Generator<Batch> {
+    *read({ path, start, end }, onMalformed): Generator<Batch> {
       const file = openParquet(path);
       const projection = new Projection(file, fields, semantics);
+      if (start === 0 && projection.leaves.length === 0 && fields.length > 0 && !sharesColumn(file, schema)) {
+        const text = file.schema.fields.map((field) => field.name).join(', ');
+        onMalformed({ path, offset: 0, text, reason: "it has none of the schema's columns, so its rows are all null" });
+      }
       const range = rowRanges(file.metadata.row_groups).find((candidate) => start < candidate.end);
       if (!range || end > range.end) throw new Error('it changed while it was being read');
       const chunks = projection.leaves.map((leaf) => chunkOf(range.group, leaf));
@@ -50,6 +58,12 @@ export function parquetReader({ schema, columns, options: settings, semantics }:
       }
     },
   };
+}
+
+function sharesColumn(file: ParquetFile, schema: readonly Field[]): boolean {
+  return file.schema.fields.some((stored) =>
+    schema.some(({ name }) => name.toLowerCase() === stored.name.toLowerCase()),
+  );
 }
 
 function rowRanges(groups: readonly RowGroup[]): { group: RowGroup; first: number; end: number }[] {

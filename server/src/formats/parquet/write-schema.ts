@@ -12,6 +12,7 @@ const timestamp = (isAdjustedToUTC: boolean): Leaf => ({
 });
 
 const LEAVES: Partial<Record<DataType['kind'], Leaf>> = {
+  void: { type: 'BOOLEAN', logical_type: { type: 'NULL' } },
   boolean: { type: 'BOOLEAN' },
   byte: { type: 'INT32', converted_type: 'INT_8' },
   short: { type: 'INT32', converted_type: 'INT_16' },

@@ -20,7 +20,7 @@ const ROW_GROUP_BYTES = 16 << 20;
 
 export function parquetWriter({ schema: fields, options, semantics }: WriteRequest): FileWriter {
   if (fields.length === 0) throw new UserError('A Parquet file needs at least one column.');
-  checkTypes('Parquet', fields, isWritable);
+  checkTypes('Parquet', fields, (type) => isWritable(type) && (type.kind !== 'void' || semantics.version !== '3.5'));
   const codec = codecOf(new Options(options));
   const schema = schemaElements(fields);
   const stored = storedSchema(schema);

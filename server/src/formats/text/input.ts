@@ -60,7 +60,7 @@ export function layoutOf(options: Options): TextLayout {
 export function splitText(path: string, layout: TextLayout): Split[] {
   const { size } = statSync(path);
   const separator = layout.lineSeparator ?? [LF];
-  const whole = layout.multiLine || layout.encoding || separator.length > 1 || extname(path) in INFLATERS;
+  const whole = layout.multiLine || layout.encoding || separator.length > 1 || extensionOf(path) in INFLATERS;
   const splits: Split[] = [];
   for (let start = 0, end = 0; start < size; start = end) {
     end = whole ? size : lineEndAfter(path, start + SPLIT_BYTES, size, separator[0]!);
@@ -94,8 +94,12 @@ function lineEndAfter(path: string, from: number, size: number, separator: numbe
   return size;
 }
 
+function extensionOf(path: string): string {
+  return extname(path).toLowerCase();
+}
+
 function inflate(path: string, bytes: Uint8Array): Uint8Array {
-  const extension = extname(path);
+  const extension = extensionOf(path);
   if (OTHER_CODECS.has(extension)) {
     throw new UserError(`${path}: ${extension} files are not supported. Decompress it, or use gzip.`);
   }

@@ -3,12 +3,17 @@ import { fromUtf8, wellFormedUtf8 } from '../../base/utf8';
 import { BytesBuilder, StructBuilder } from '../../columnar/builder';
 import type { StructColumn } from '../../columnar/column';
 import { gather, gatherValidity, rowRange } from '../../columnar/gather';
-import { type Field, STRING, structOf } from '../../spark/types';
+import { type DataType, type Field, STRING, structOf, typeName } from '../../spark/types';
 import { BATCH_BYTES, BATCH_ROWS, type MalformedRecord, type ReadBatch } from '../format';
 import type { Options } from '../options';
 import type { Text } from './input';
 
 const EXCERPT_BYTES = 1000;
+const PATTERN_OPTIONS: Partial<Record<DataType['kind'], string>> = {
+  date: 'dateFormat',
+  timestamp: 'timestampFormat',
+  timestamp_ntz: 'timestampNTZFormat',
+};
 
 export type ParseMode = 'PERMISSIVE' | 'DROPMALFORMED' | 'FAILFAST';
 
@@ -25,6 +30,13 @@ export function recordPolicyOf(options: Options, schema: readonly Field[] = []):
     throw new UserError(`The column \`${corruptColumn}\` takes the text of malformed records, so it must be a string.`);
   }
   return { mode: options.choice('mode', ['PERMISSIVE', 'DROPMALFORMED', 'FAILFAST'], 'PERMISSIVE'), corruptColumn };
+}
+
+/** Ends a sentence such as "`id` is 1.5, which is not …". */
+export function describeWanted(type: DataType): string {
+  if (type.kind === 'struct' || type.kind === 'map') return 'an object';
+  const option = PATTERN_OPTIONS[type.kind];
+  return `of type ${typeName(type)}${option ? `. If that is how the file spells them, set the option ${option}` : ''}`;
 }
 
 /** The rows that a parser builds, and beside them the column of malformed records. */
