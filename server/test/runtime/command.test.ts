@@ -33,7 +33,7 @@ test('run prints a summary, and writes its progress and trace', () => {
     1          0      0     0           0       0             0          3  2026-03-01T00:00:27.000Z
     all 2      1      4     0           1       3             0
 
-    3 rows written for out:
+    3 rows written to out:
     id       ts                   n
     a        2026-03-01 00:00:30  NULL
     \\x1b[2J  2026-03-01 00:00:32  NULL

@@ -48,7 +48,7 @@ function queryLines(query: QueryReport, { mode, outcome }: RunReport): string[] 
   const paragraphs =
     batches.length === 0
       ? [[`There were no new files to read.${again}`]]
-      : [batchLines(batches), ...outputs.map(outputLines), malformedLines(query)];
+      : [batchLines(batches), ...outputs.map((output) => outputLines(output, mode)), malformedLines(query)];
   const places = [
     ...outputs.flatMap(({ folder }) =>
       folder !== undefined && existsSync(folder) ? [`Output:  ${shortPath(folder)}`] : [],
@@ -102,9 +102,13 @@ function batchLines(batches: readonly BatchSummary[]): string[] {
   return formatTable(headings, batches.length > 1 ? [...rows, total] : rows);
 }
 
-function outputLines({ name, folder, captured, columns, rows, total }: OutputReport): string[] {
+function outputLines(
+  { name, folder, captured, columns, rows, total }: OutputReport,
+  mode: RunReport['mode'],
+): string[] {
   if (folder === undefined) return [];
-  const heading = `${countOf(total, 'row')} ${captured ? 'captured' : 'written'} for ${shortPath(name)}`;
+  const fate = captured ? 'captured for' : mode === 'scratch' ? 'kept in scratch for' : 'written to';
+  const heading = `${countOf(total, 'row')} ${fate} ${shortPath(name)}`;
   if (total === 0) return [`${heading}.`];
   const names = columns.map((column) => column.name);
   return [`${heading}:`, ...rowLines(names, rows.slice(0, SHOWN_ROWS), total)];
