@@ -151,6 +151,22 @@ describe.each([false, true])('with the row path forced: %s', (rowPath) => {
   });
 });
 
+test.each([
+  ['dense and unique', [-2, 0, 1, 3]],
+  ['dense with repeats', [0, 3, 3]],
+  ['sparse', [-2, 3, 2 ** 32]],
+  ['dense but large', [2 ** 32 - 1, 2 ** 32]],
+  ['past what a double tells apart', [2 ** 53]],
+])('a join on longs that are %s', async (_, keys) => {
+  const code = `table = spark.read.schema("n BIGINT").json("table")
+result = events.join(table, events.n + events.more == table.n).select("id")`;
+  const engine = await engineFor({ schema: 'id INT, n BIGINT, more BIGINT', code, table: keys.map((n) => ({ n })) });
+  const probes = [-3, -2, -1, 0, 2, 3, 4, 2 ** 32 - 1, 2 ** 32, 2 ** 32 + 3, 2 ** 53];
+  const input = [...probes.map((n, id) => ({ id, n, more: 0 })), { id: -1, n: 2 ** 53, more: 1 }, { id: -2 }];
+  const expected = keys.filter((key) => probes.includes(key)).map((key) => ({ id: probes.indexOf(key) }));
+  expect((await engine.run(0, [input])).rows).toEqual([sorted(expected)]);
+});
+
 test("a static table that reads the batch's time is loaded anew for each batch", async () => {
   const code = `${TABLE}result = events.join(table.where(F.col("n") <= F.unix_seconds(F.current_timestamp())), "n", "semi")`;
   const engine = await engineFor({ code, table });

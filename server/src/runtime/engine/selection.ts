@@ -12,10 +12,6 @@ export function firstNumbers(count: number): Int32Array {
   return numbers.subarray(0, count);
 }
 
-export function selectedRows(batch: Batch): Int32Array {
-  return batch.selection ?? firstNumbers(batch.length);
-}
-
 /** The row numbers at these ascending positions among the selected rows. */
 export function rowsAt({ selection }: Batch, positions: Int32Array): Int32Array {
   if (!selection) return positions;

@@ -5,7 +5,7 @@ import type { Context } from '../../expressions/evaluate';
 import type { JoinStep } from '../../planner/operator';
 import type { Row } from '../../spark/values';
 import type { PlannedOperator } from './choose-paths';
-import { concatenateBatches } from './columns';
+import { concatenateBatches } from './concatenate';
 import { Intake } from './intake';
 import { joinRules } from './operators/join';
 import { buildColumnTable, joinColumns } from './operators/join-columns';

@@ -1,4 +1,5 @@
 import { type Batch, isValid, selectedCount } from '../../../columnar/column';
+import { selectedRows } from '../../../columnar/gather';
 import type { DedupStep } from '../../../planner/operator';
 import type { DataType } from '../../../spark/types';
 import type { Row } from '../../../spark/values';
@@ -6,7 +7,7 @@ import { highWord, isLate, lowWord, timeOfValue, timesOfColumn } from '../event-
 import { encodeColumnKeys } from '../keys/encode-columns';
 import { encodeRowKeys, type KeyBatch } from '../keys/key-batch';
 import { withoutSignedZero, withoutSignedZeros } from '../keys/signed-zero';
-import { firstNumbers, rowsAt, select, selectedRows } from '../selection';
+import { firstNumbers, rowsAt, select } from '../selection';
 import type { Chunk, ChunkOperator } from '../stream';
 
 /** What a dedup does with a chunk on one path. A position counts the chunk's selected rows. */

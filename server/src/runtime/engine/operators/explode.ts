@@ -1,5 +1,5 @@
 import { type Batch, type Column, isValid, type ListColumn, type StructColumn } from '../../../columnar/column';
-import { gather } from '../../../columnar/gather';
+import { gather, selectedRows } from '../../../columnar/gather';
 import type { Context } from '../../../expressions/evaluate';
 import { compileRow } from '../../../expressions/evaluate';
 import { compileVector } from '../../../expressions/vector';
@@ -7,7 +7,7 @@ import { BATCH_ROWS } from '../../../formats/format';
 import type { ExplodeStep } from '../../../planner/operator';
 import { INTEGER } from '../../../spark/types';
 import type { Row } from '../../../spark/values';
-import { firstNumbers, selectedRows } from '../selection';
+import { firstNumbers } from '../selection';
 import { type ChunkOperator, inChunks } from '../stream';
 
 export function explode(step: ExplodeStep, context: Context): ChunkOperator {

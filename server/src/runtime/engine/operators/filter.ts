@@ -1,8 +1,9 @@
+import { selectedRows } from '../../../columnar/gather';
 import type { Bound } from '../../../expressions/bound';
 import type { Context } from '../../../expressions/evaluate';
 import { compileRow } from '../../../expressions/evaluate';
 import { compileVector } from '../../../expressions/vector';
-import { rowsWhere, select, selectedRows } from '../selection';
+import { rowsWhere, select } from '../selection';
 import type { ChunkOperator } from '../stream';
 
 export function filter(condition: Bound, context: Context): ChunkOperator {

@@ -1,25 +1,25 @@
 import { withRoom } from '../../../base/typed-arrays';
 import { type Batch, type Column, isValid } from '../../../columnar/column';
-import { gather } from '../../../columnar/gather';
+import { gather, selectedRows } from '../../../columnar/gather';
 import type { Bound } from '../../../expressions/bound';
 import type { Context } from '../../../expressions/evaluate';
 import { compileVector } from '../../../expressions/vector';
 import { BATCH_ROWS } from '../../../formats/format';
-import { KeyTable } from '../../../spark/key-table';
-import { encodeColumnKeys } from '../keys/encode-columns';
-import { KeyBatch } from '../keys/key-batch';
+import { indexKeys, type KeyIndex } from '../keys/key-index';
 import { groupByNumber } from '../keys/lookup';
 import { withoutSignedZeros } from '../keys/signed-zero';
-import { firstNumbers, rowsWhere, select, selectedRows } from '../selection';
+import { firstNumbers, rowsWhere, select } from '../selection';
 import { type Transform } from '../stream';
 import type { JoinRules } from './join';
 
 export interface ColumnTable {
   readonly columns: readonly Column[];
-  readonly keys: KeyTable;
+  readonly index: KeyIndex;
   /** The rows with key `id` are `rows[bounds[id]]` up to `rows[bounds[id + 1]]`. */
   readonly rows: Int32Array;
   readonly bounds: Int32Array;
+  /** If no key has two rows, as in most reference tables: each id's row, or -1. */
+  readonly onlyRows: Int32Array | undefined;
 }
 
 /** Rows of the two sides that go together, ascending on the probing side. -1 stands for a row of nulls. */
@@ -28,23 +28,18 @@ interface Pairs {
   readonly build: Int32Array;
 }
 
-const keyBatch = new KeyBatch();
-
 export function buildColumnTable(batch: Batch, rules: JoinRules, context: Context): ColumnTable {
   const keyColumns = compileKeys(rules.buildKeys, context)(batch);
   const keyed = selectedRows(batch).filter((row) => keyColumns.every((column) => isValid(column.validity, row)));
-  const keys = new KeyTable();
-  const ids = new Int32Array(keyed.length);
-  for (let first = 0; first < keyed.length; first += BATCH_ROWS) {
-    encodeColumnKeys(keyColumns, keyed.subarray(first, first + BATCH_ROWS), keyBatch);
-    const { view, offsets, hashes, count } = keyBatch;
-    for (let i = 0; i < count; i++)
-      ids[first + i] = keys.add(view, offsets[i]!, offsets[i + 1]! - offsets[i]!, hashes[i]);
-  }
+  const index = indexKeys(keyColumns, keyed);
   const order = new Int32Array(keyed.length);
-  const bounds = new Int32Array(keys.size + 1);
-  groupByNumber(ids, ids.length, order, bounds);
-  return { columns: batch.columns, keys, rows: order.map((position) => keyed[position]!), bounds };
+  const bounds = new Int32Array(index.limit + 1);
+  groupByNumber(index.find(keyColumns, keyed), keyed.length, order, bounds);
+  const rows = order.map((position) => keyed[position]!);
+  const starts = bounds.subarray(0, -1);
+  const isUnique = starts.every((start, id) => bounds[id + 1]! - start <= 1);
+  const onlyRows = isUnique ? starts.map((start, id) => (bounds[id + 1] === start ? -1 : rows[start]!)) : undefined;
+  return { columns: batch.columns, index, rows, bounds, onlyRows };
 }
 
 export function joinColumns(table: ColumnTable, rules: JoinRules, context: Context): Transform<Batch> {
@@ -63,16 +58,19 @@ export function joinColumns(table: ColumnTable, rules: JoinRules, context: Conte
 
   return function* (batch) {
     const rows = selectedRows(batch);
-    const ids = findKeys(table.keys, keysOf(batch), rows);
+    const ids = table.index.find(keysOf(batch), rows);
     for (let first = 0, end = 0; first < rows.length; first = end) {
       end = endOfChunk(table, ids, first);
       const part = rows.subarray(first, end);
-      const matches = meetingCondition(batch, pairUp(table, part, ids.subarray(first, end)));
+      const candidates = table.onlyRows
+        ? pairOnce(table.onlyRows, part, ids)
+        : pairUp(table, part, ids.subarray(first, end));
+      const matches = meetingCondition(batch, candidates);
       const pairs = rules.matched === 'pairs' && !rules.keepsUnmatched ? matches : applyRules(rules, part, matches);
       if (rules.matched !== 'pairs') yield select(batch, pairs.probe);
       else if (part.length < rows.length || repeatsRows(pairs.probe)) yield gatherPairs(batch, pairs);
       else {
-        // No row has two matches, as with most reference tables, so the stream's columns stay as they are.
+        // No row has two matches, so the stream's columns stay as they are.
         const partners = partnersByRow(pairs, batch.length);
         const built = table.columns.map((column) => gather(column, partners));
         yield select({ ...batch, columns: rules.arrange(batch.columns, built) }, pairs.probe);
@@ -86,24 +84,33 @@ function compileKeys(keys: readonly Bound[], context: Context): (batch: Batch) =
   return (batch) => kernels.map((kernel) => withoutSignedZeros(kernel(batch)));
 }
 
-/** The table holds no key with a null in it, so such a key finds nothing. */
-function findKeys(table: KeyTable, columns: readonly Column[], rows: Int32Array): Int32Array {
-  encodeColumnKeys(columns, rows, keyBatch);
-  const { view, offsets, hashes } = keyBatch;
-  const ids = new Int32Array(rows.length);
-  for (let i = 0; i < ids.length; i++) ids[i] = table.find(view, offsets[i]!, offsets[i + 1]! - offsets[i]!, hashes[i]);
-  return ids;
-}
-
 /** How far the probing rows go before their pairs fill a chunk. One match each never does. */
-function endOfChunk({ bounds, rows, keys }: ColumnTable, ids: Int32Array, first: number): number {
-  if (rows.length === keys.size) return ids.length;
+function endOfChunk({ bounds, onlyRows }: ColumnTable, ids: Int32Array, first: number): number {
+  if (onlyRows) return ids.length;
   let end = first;
   for (let extra = 0; end < ids.length && extra < BATCH_ROWS; end++) {
     const id = ids[end]!;
-    if (id >= 0) extra += bounds[id + 1]! - bounds[id]! - 1;
+    if (id >= 0) extra += Math.max(0, bounds[id + 1]! - bounds[id]! - 1);
   }
   return end;
+}
+
+function pairOnce(onlyRows: Int32Array, rows: Int32Array, ids: Int32Array): Pairs {
+  const probe = new Int32Array(rows.length);
+  const build = new Int32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) build[i] = ids[i]! < 0 ? -1 : onlyRows[ids[i]!]!;
+  const count = dropUnmatched(rows, probe, build);
+  return { probe: probe.subarray(0, count), build: build.subarray(0, count) };
+}
+
+function dropUnmatched(rows: Int32Array, probe: Int32Array, build: Int32Array): number {
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) {
+    if (build[i]! < 0) continue;
+    probe[count] = rows[i]!;
+    build[count++] = build[i]!;
+  }
+  return count;
 }
 
 function pairUp(table: ColumnTable, rows: Int32Array, ids: Int32Array): Pairs {

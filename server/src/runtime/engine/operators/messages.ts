@@ -1,9 +1,9 @@
 import { toUtf8 } from '../../../base/utf8';
 import type { Batch, Column } from '../../../columnar/column';
+import { constantColumn } from '../../../columnar/gather';
 import { columnOf } from '../../../columnar/rows';
 import type { ScanStep } from '../../../planner/operator';
 import type { Value } from '../../../spark/values';
-import { constantColumn } from '../columns';
 import type { InputFile } from '../contract';
 
 /** Where some lines of a sample come from. */

@@ -1,4 +1,5 @@
 import { type Batch, type Column, type FixedColumn, isValid } from '../../../columnar/column';
+import { selectedRows } from '../../../columnar/gather';
 import { batchToRows, columnOf } from '../../../columnar/rows';
 import { type Bound, flattenBound } from '../../../expressions/bound';
 import type { Context } from '../../../expressions/evaluate';
@@ -8,7 +9,7 @@ import type { ReadBatch } from '../../../formats/format';
 import type { ScanStep } from '../../../planner/operator';
 import { BOOLEAN } from '../../../spark/types';
 import type { InputFile } from '../contract';
-import { select, selectedRows } from '../selection';
+import { select } from '../selection';
 
 // The conditions that Spark hands to a reader. What they drop does not count in `numInputRows`.
 

@@ -1,9 +1,9 @@
 import type { Batch } from '../../../columnar/column';
+import { constantColumn } from '../../../columnar/gather';
 import type { FileReader, Format, MalformedRecord, ReadBatch } from '../../../formats/format';
 import type { ScanStep } from '../../../planner/operator';
 import type { Semantics } from '../../../spark/semantics';
 import { fieldOf, STRING } from '../../../spark/types';
-import { constantColumn } from '../columns';
 import type { InputFile, Source } from '../contract';
 import type { Task } from '../division';
 import type { Piece, TaskEnd } from '../stream';

@@ -1,7 +1,7 @@
 import { isValid } from '../../../columnar/column';
+import { selectedRows } from '../../../columnar/gather';
 import type { EventTimeStatistics } from '../contract';
 import { floorMillis, highWord, lowWord, type TimeWords, timeOfValue, timesOfColumn } from '../event-time';
-import { selectedRows } from '../selection';
 import type { ChunkOperator } from '../stream';
 
 /** Event times in milliseconds. The sum is exact, so that the average is the same on any number of threads. */

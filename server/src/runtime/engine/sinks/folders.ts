@@ -1,5 +1,6 @@
 import { fromUtf8 } from '../../../base/utf8';
 import type { Batch } from '../../../columnar/column';
+import { selectedRows } from '../../../columnar/gather';
 import { batchToRows, valueAt } from '../../../columnar/rows';
 import { coerce } from '../../../expressions/bind';
 import type { Context } from '../../../expressions/evaluate';
@@ -10,8 +11,8 @@ import { type Field, STRING } from '../../../spark/types';
 import type { Row } from '../../../spark/values';
 import { encodeColumnKeys } from '../keys/encode-columns';
 import { encodeRowKeys, KeyBatch } from '../keys/key-batch';
+import { addKeys } from '../keys/key-index';
 import { groupByNumber } from '../keys/lookup';
-import { selectedRows } from '../selection';
 import { typesOf } from '../stream';
 
 /** Some rows of a batch, and the folder that they go to, such as `day=2026-03-01/hour=7`. */
@@ -52,10 +53,10 @@ export function folderSorter(fields: readonly Field[], context: Context): (batch
   };
 }
 
-function groupByKey({ view, offsets, hashes, count }: KeyBatch): { order: Int32Array; bounds: Int32Array } {
+function groupByKey(batch: KeyBatch): { order: Int32Array; bounds: Int32Array } {
   const table = new KeyTable();
-  const ids = new Int32Array(count);
-  for (let i = 0; i < count; i++) ids[i] = table.add(view, offsets[i]!, offsets[i + 1]! - offsets[i]!, hashes[i]);
+  const ids = addKeys(table, batch);
+  const count = ids.length;
   const groups = { order: new Int32Array(count), bounds: new Int32Array(table.size + 1) };
   groupByNumber(ids, count, groups.order, groups.bounds);
   return groups;

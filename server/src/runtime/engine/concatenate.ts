@@ -1,15 +1,9 @@
 import type { BytesColumn, FixedColumn, ListColumn, StructColumn } from '../../columnar/column';
 import { allocateValues, allValid, type Batch, type Column, isValid, setNull } from '../../columnar/column';
-import { gather } from '../../columnar/gather';
+import { gather, selectedRows } from '../../columnar/gather';
 import { columnOf } from '../../columnar/rows';
 import type { DataType } from '../../spark/types';
-import type { Value } from '../../spark/values';
-import { selectedRows } from './selection';
 import { sum } from './stream';
-
-export function constantColumn(type: DataType, value: Value, length: number): Column {
-  return gather(columnOf(type, [value]), new Int32Array(length));
-}
 
 /** The selected rows of all the batches, as one. */
 export function concatenateBatches(types: readonly DataType[], batches: readonly Batch[]): Batch {
