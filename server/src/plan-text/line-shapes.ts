@@ -132,3 +132,8 @@ export function endsInsideBrackets(text: string): boolean {
   }
   return depth > 0;
 }
+
+/** Any width of a tab keeps the order, as long as it is no less than the spaces that it replaced. */
+export function widthOf(scaffold: string): number {
+  return scaffold.includes('\t') ? scaffold.replaceAll('\t', '        ').length : scaffold.length;
+}

@@ -36,7 +36,7 @@ export function textOf({ line, start, end }: Fragment): string {
 }
 
 /** A `\n` that stands for a line break of a plan. One in a regular expression inside a plan does not match. */
-const ESCAPED_BREAK = /(?:==|\\u003[dD])(?:\\+r)?\\+n|\\n(?:[ :]|\\+t){0,400}(?:[+:]|\\u002[bB])- |\\n["'],?$/;
+const ESCAPED_BREAK = /(?:==|\\u003[dD]|on GPU)(?:\\+r)?\\+n|\\n(?:[ :]|\\+t){0,400}(?:[+:]|\\u002[bB])- |\\n["'],?$/;
 const ESCAPE = /\\+(?:u([\da-fA-F]{4})|([nrt"'/]))/y;
 const ESCAPED_CHARACTERS: Readonly<Record<string, string>> = { n: '\n', r: '', t: '\t' };
 
@@ -83,8 +83,10 @@ function restoreBreaks({ text, number }: Line, lines: Line[]): void {
   lines.push({ text: text.slice(offset), number, offset });
 }
 
-/** Reads a plan inside a JSON or Python string. The string's closing quote ends a line too. */
+/** Reads a plan inside a JSON or Python string. The string's quotes end lines too. */
 function decodeEscapes({ text, number }: Line, lines: Line[]): void {
+  // A plan has single quotes of its own, so only one that opens a Python string counts: `Row(plan='...`.
+  const pythonQuote = (/^[\w([=]*'/.exec(text)?.[0].length ?? 0) - 1;
   let decoded = '';
   let columns: number[] = [];
   const endLine = (at: number): void => {
@@ -100,7 +102,7 @@ function decodeEscapes({ text, number }: Line, lines: Line[]): void {
     let character = source;
     if (code) character = String.fromCharCode(Number.parseInt(code, 16));
     else if (letter) character = ESCAPED_CHARACTERS[letter] ?? letter;
-    if (character === '\n' || source === '"') {
+    if (character === '\n' || source === '"' || at === pythonQuote) {
       if (character === '\n' || /\w/.test(decoded)) endLine(at);
       else [decoded, columns] = ['', []];
     } else if (character) {

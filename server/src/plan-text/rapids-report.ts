@@ -1,5 +1,6 @@
 import type { Cursor } from './cursor';
 import type { Draft } from './draft';
+import { widthOf } from './line-shapes';
 import { spanIn } from './lines';
 import { asSentence } from './statements';
 
@@ -14,12 +15,13 @@ export function isRapidsEntry(text: string): boolean {
 export function readRapidsReport(cursor: Cursor): Draft[] {
   const roots: Draft[] = [];
   const levels: { indent: number; draft: Draft }[] = [];
-  for (let next = cursor.peek(); next; cursor.index++, next = cursor.peek()) {
+  for (let next = cursor.peek(); next; next = cursor.peek(cursor.distanceToText())) {
     const { line } = next;
     const match = isRapidsEntry(line.text) ? ENTRY.exec(line.text) : null;
     if (!match) break;
+    cursor.index += cursor.distanceToText() + 1;
     const [, mark, kind = '', name = '', expression = '', because] = match;
-    const indent = match.index - line.text.slice(0, match.index).trimEnd().length;
+    const indent = widthOf(line.text.slice(line.text.slice(0, match.index).trimEnd().length, match.index));
     while ((levels.at(-1)?.indent ?? -1) >= indent) levels.pop();
     const parent = levels.at(-1)?.draft;
     const start = match.index + kind.length + '! <'.length;

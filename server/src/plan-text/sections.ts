@@ -114,7 +114,8 @@ export class SectionReader {
     // Its tree may follow wrapped lines, or be drawn by indentation alone.
     const next = this.cursor.peek(1);
     return (
-      hasArguments(content, operator) && (/[#(]\d/.test(content) || (next !== undefined && !this.cursor.isBlank(next)))
+      hasArguments(content, operator) &&
+      (/[#(]\d|Command/.test(content) || (next !== undefined && !this.cursor.isBlank(next)))
     );
   }
 

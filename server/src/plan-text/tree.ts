@@ -1,5 +1,5 @@
 import type { Draft } from './draft';
-import type { Branch } from './line-shapes';
+import { type Branch, widthOf } from './line-shapes';
 import type { Line } from './lines';
 
 /** A line of a tree. Without a branch it is the root, or the first operator under an adaptive plan's marker. */
@@ -83,11 +83,6 @@ function measureDepths(rows: readonly TreeRow[]): number[] {
 function isIndentationLost(scaffolds: readonly string[], margin: number): boolean {
   const none = (pattern: RegExp): boolean => !scaffolds.some((scaffold) => pattern.test(scaffold.slice(margin)));
   return !scaffolds.some((scaffold) => scaffold.includes('\t')) && (none(/^ /) || none(/ {2}/));
-}
-
-/** Any width of a tab keeps the order, as long as it is no less than the spaces that it replaced. */
-function widthOf(scaffold: string): number {
-  return scaffold.includes('\t') ? scaffold.replaceAll('\t', '        ').length : scaffold.length;
 }
 
 /** For a tree whose indentation was lost. Each colon stands for an ancestor that has more children to come. */

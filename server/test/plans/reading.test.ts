@@ -155,6 +155,13 @@ test.each<[string, string, string[]]>([
     'Found 1 WholeStageCodegen subtrees.\n== Subtree 1 / 1 (maxMethodCodeSize:312) ==\n*(1) Range (0, 3)\n\nGenerated code:\n/* 001 */ public Object generate() {',
     ['Range'],
   ],
+  ['a Python row with no heading', "Row(plan='Sort [a#1]\\n+- Range (0, 1)')", ['Sort(Range)']],
+  ['a lone command', 'Execute DropTableCommand', ['Execute']],
+  [
+    'a RAPIDS report with tabs and gaps, in JSON',
+    JSON.stringify('  *Exec <A> will run on GPU\n\n\t*Exec <B> will run on GPU'),
+    ['A(B)'],
+  ],
   ['nothing', ' \n', []],
 ])('%s', (_, text, shapes) => {
   expect(shapesIn(text)).toEqual(shapes);
