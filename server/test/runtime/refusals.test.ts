@@ -66,6 +66,13 @@ test('two queries may not share a checkpoint', async () => {
   await expectRefusal(folder, /^10 problem: The query job.py:8 also writes/);
 });
 
+test('a query may not read its own output', async () => {
+  const before = 'def add_new(batch, _): batch.join(spark.read.schema(SCHEMA).json("out"), "id", "anti").write.mode("append").json("out")';
+  const folder = folderWith({ 'job.py': job({ before, ...sink('.foreachBatch(add_new).start()') }), 'in/0.json': events('a'), 'out/0.json': '' });
+  await expectRefusal(folder, /^5 for Spark: .*reads its own output/);
+  await expectRefusal(folder, /^5 for Spark: .*reads its own output/, { mode: 'scratch' });
+});
+
 test('a sample never reaches real state', async () => {
   const folder = folderWith({ 'job.py': job(), 'in/0.json': events('a'), 'sample.json': events('b') });
   await expectRefusal(folder, /only in scratch/, { samples: { in: 'sample.json' } });

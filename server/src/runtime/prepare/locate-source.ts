@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import type { FormatName, FormatOptions } from '../../formats/format';
 import { type Source, scannedFormat } from '../../planner/sources';
 import { known, textOf } from '../../spark/job';
@@ -9,22 +9,21 @@ import { listFiles, splitGlob } from '../source/listing';
 import { fileFormatOf, type Product, type QueryContext } from './context';
 import { invalid, resolved, unsupported } from './needs';
 
-/** Where a source's files are, and whether the job's own reader fits them. */
-export type Origin = {
+interface Place {
   readonly root: string;
   readonly glob?: string;
   readonly format: FormatName;
-} /** The job's own format and options apply. */ & (
-  | { readonly kind: 'files'; readonly isSample: boolean; readonly product?: Product }
-  /** It stands in for a table, or for files of another format. */
-  | {
-      readonly kind: 'standIn';
-      readonly isSample: boolean;
-      readonly options: FormatOptions;
-      readonly product?: Product;
-    }
-  | { readonly kind: 'messages'; readonly isSample: true; readonly topic: string }
-);
+  readonly isSample?: boolean;
+  /** Set if an earlier query of the job writes it. */
+  readonly product?: Product;
+}
+
+/**
+ * Where a source is read from. The job's own format and options fit `files`. A `standIn` replaces a table,
+ * or files of another format, and `messages` a topic.
+ */
+export type Origin = Place &
+  ({ readonly kind: 'files' } | { readonly kind: 'standIn'; readonly options: FormatOptions } | { readonly kind: 'messages'; readonly topic: string });
 
 export function locateSource(source: Source, context: QueryContext): Origin {
   const { request, samples, products } = context;
@@ -39,16 +38,9 @@ export function locateSource(source: Source, context: QueryContext): Origin {
   const formatName = resolved(source.format, "The source's format", source.span);
   const format = fileFormatOf(scannedFormat(source));
   const path = source.options.path;
-  const product = products.get(destinationOf(known(source.table), path && textOf(path.value), request.cwd));
+  const product = products.get(destinationOf(source.table && textOf(source.table), path && textOf(path.value), request.cwd));
   if (product?.captured) {
-    return {
-      kind: 'standIn',
-      isSample: false,
-      root: product.folder,
-      format: product.format,
-      options: product.options,
-      product,
-    };
+    return { kind: 'standIn', root: product.folder, format: product.format, options: product.options, product };
   }
   if (format && !source.table) {
     if (!path) throw invalid('This source has no path.', source.span);
@@ -74,21 +66,21 @@ export function destinationOf(table: string | undefined, path: string | undefine
 
 function locateFiles(
   source: Source,
-  place: Pick<Origin, 'root' | 'glob' | 'format'>,
+  place: Place,
   { products }: QueryContext,
 ): Origin {
-  const [destination, product] = [...products].find(([destination]) => isWithin(destination, place.root)) ?? [];
+  const [destination, product] = [...products].find(([destination]) => isAbsolute(destination) && isWithin(destination, place.root)) ?? [];
   if (destination !== undefined && product) {
     const root = join(product.folder, relative(destination, place.root));
     const isWhole = root === product.folder && place.glob === undefined;
-    return { ...place, kind: 'files', isSample: false, root, product: isWhole ? product : undefined };
+    return { ...place, kind: 'files', root, product: isWhole ? product : undefined };
   }
   if (!existsSync(place.root))
     throw invalid(`The source's path doesn't exist: ${place.root}`, source.options.path?.span);
   if (source.streaming && place.glob === undefined && statSync(place.root).isFile()) {
     throw invalid(`A stream reads a folder, and ${place.root} is a file.`, source.options.path?.span);
   }
-  return { ...place, kind: 'files', isSample: false };
+  return { ...place, kind: 'files' };
 }
 
 function locateSample(source: Source, root: string): Origin {

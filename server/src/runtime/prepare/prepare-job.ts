@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import type { Span } from '../../base/span';
 import type { Job } from '../../spark/job';
 import { flattenPlan } from '../../spark/plan';
@@ -9,7 +9,7 @@ import type { Need, RunRequest } from '../request';
 import { digest, Scratch } from '../scratch';
 import { type JobContext, sourceIdentity } from './context';
 import { loadJob } from './load-job';
-import { invalid, Needs, unresolved } from './needs';
+import { invalid, Needs, unresolved, unsupported } from './needs';
 import { type PreparedQuery, prepareQuery, sourcesOf } from './prepare-query';
 import { Samples } from './samples';
 
@@ -62,9 +62,12 @@ async function prepareRead(job: Job, request: RunRequest, columns: JobContext['c
   const queries: PreparedQuery[] = [];
   for (const [index, query] of job.queries.entries()) {
     const prepared = await prepareQuery(query, index, context);
-    if (prepared) queries.push(prepared);
+    // A later query may read this one's output, and would ask for a sample of it.
+if (!prepared) break;
+queries.push(prepared);
   }
   checkFolders(queries, context);
+for (const query of queries) checkTables(query, context);
   return { request, scratch: context.scratch, queries, needs: needs.list, notes: [...context.notes] };
 }
 
@@ -99,6 +102,15 @@ export function exclusiveFolders({ checkpoint, sinks, planned }: PreparedQuery):
     files?.delivery === 'logged' ? [{ path: files.directory, span }] : [],
   );
   return [{ path: checkpoint, span: planned.query.options.checkpointlocation?.span ?? planned.query.span }, ...logged];
+}
+
+/** A static table is read once in a run, so it would miss what the query's earlier batches added to it. */
+function checkTables({ tables, sinks }: PreparedQuery, { needs }: JobContext): void {
+  for (const { selection, relation } of tables) {
+    const overlaps = (path: string): boolean => isAbsolute(path) && isWithin(path, selection.root);
+    const sink = sinks.find(({ destination = '', files }) => overlaps(destination) || (files && overlaps(files.directory)));
+    if (sink) needs.add(unsupported(`Streamlens can't run a query that reads its own output, ${sink.name}.`, relation.span));
+  }
 }
 
 function checkFolders(queries: readonly PreparedQuery[], { needs, request }: JobContext): void {

@@ -41,27 +41,18 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
   if (!session) return undefined;
   const context: QueryContext = { ...job, session, semantics: semanticsOf(query.config, request.sparkVersion) };
 
-  const sources = new Map<number, PreparedSource | undefined>();
-  const plan = async (part: Query): Promise<PlannedQuery | undefined> => {
-    for (const source of sourcesOf(part)) {
-      if (!sources.has(source.id))
-        sources.set(source.id, await needs.attempt(source.span, () => prepareSource(source, context)));
-    }
-    const planned = planQuery(part, { version: request.sparkVersion, schemaOf: ({ id }) => sources.get(id)?.columns });
-    const hasSources = [...sources.values()].every(Boolean);
-
-    const problems = hasSources ? planned.problems : groupingProblems(planned);
-    for (const problem of problems) needs.add(asNeeds(problem));
-    return hasSources && problems.length === 0 ? planned : undefined;
-  };
-
-  const { sink } = query;
-  const followsFunction = sink.kind === 'foreachBatch' && sink.unfollowed.length === 0;
-  const planned = await plan(
-    sink.kind === 'foreachBatch' && !followsFunction ? { ...query, sink: { ...sink, writes: [] } } : query,
-  );
+  const runnable = withoutCapturedWrites(query);
+  const sources = new Map<number, PreparedSource>();
+  const relations = sourcesOf(runnable);
+  for (const relation of relations) {
+    const source = await needs.attempt(relation.span, () => prepareSource(relation, context));
+    if (source) sources.set(relation.id, source);
+  }
+  const planned = planQuery(runnable, { version: request.sparkVersion, schemaOf: ({ id }) => sources.get(id)?.columns });
+  const hasSources = sources.size === relations.length;
+  for (const problem of hasSources ? planned.problems : groupingProblems(planned)) needs.add(asNeeds(problem));
   const checkpoint = await needs.attempt(query.span, () => locateCheckpoint(query, index, job));
-  if (!planned || !checkpoint) return undefined;
+  if (!hasSources || planned.problems.length > 0 || !checkpoint) return undefined;
 
   const lines = leavesOf(query.input)
     .filter(({ streaming }) => streaming)
@@ -77,7 +68,7 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
     pace,
     streams,
     offsetLines: lines.map((line) => streams.indexOf(line)),
-    tables: [...sources.values()].filter((source): source is PreparedSource => !streams.includes(source!)),
+    tables: [...sources.values()].filter((source) => !streams.includes(source)),
     sinks,
     ...checkpoint,
   };
@@ -87,6 +78,12 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
 export function sourcesOf({ input, sink }: Query): Source[] {
   const inputs = [input, ...(sink.kind === 'foreachBatch' ? sink.writes.map((write) => write.input) : [])];
   return [...new Set(inputs.flatMap(leavesOf))];
+}
+
+/** A `foreachBatch` function that does more than write is captured whole, so its tables need no sample. */
+function withoutCapturedWrites(query: Query): Query {
+  const { sink } = query;
+  return sink.kind === 'foreachBatch' && sink.unfollowed.length > 0 ? { ...query, sink: { ...sink, writes: [] } } : query;
 }
 
 function leavesOf(relation: Relation): Source[] {

@@ -26,6 +26,8 @@ export interface PreparedSink {
   readonly columns: readonly Field[];
   readonly output: Output;
   readonly files?: FileTarget & { readonly staging: string; readonly delivery: Delivery };
+  /** The absolute path, URL or table that the job means by `name`. */
+  readonly destination?: string;
   readonly printsToConsole?: boolean;
   /** Why the job's own sink is not run. */
   readonly captured?: string;
@@ -179,7 +181,7 @@ function withFiles(
     columns,
     partitionColumns,
   });
-  return { name, span, columns, captured, files, output: { root: batch?.root, files, previewRows: limits.reportRows } };
+  return { name, destination, span, columns, captured, files, output: { root: batch?.root, files, previewRows: limits.reportRows } };
 }
 
 function deliveryOf({ batch, span, partitionBy }: Write, overwriteMode: 'static' | 'dynamic'): Delivery {
