@@ -106,9 +106,14 @@ export type TextFunction = (...values: never[]) => Value | Fault | string;
 
 /** Lets a function take and return JavaScript strings where its call has Spark's. */
 export function withText(call: Call, apply: TextFunction): ValueFunction {
-  const isText = call.args.map(({ type }) => type.kind === 'string');
+  const decoders = call.args.map((argument): ((value: Value) => Value | string) => {
+    if (argument.type.kind !== 'string') return (value) => value;
+    if (argument.kind !== 'literal') return (value) => value && fromUtf8(value as Uint8Array);
+    const text = constantText(argument, 'text');
+    return () => text;
+  });
   return (...values: Value[]) => {
-    const args = values.map((value, index) => (isText[index] && value ? fromUtf8(value as Uint8Array) : value));
+    const args = values.map((value, index) => decoders[index]!(value));
     const result = apply(...(args as never[]));
     return typeof result === 'string' ? toUtf8(result) : result;
   };

@@ -5,7 +5,7 @@ import type { Bound, Call } from './bound';
 import type { Context, Meaning, RowFunction } from './definition';
 import { Fault, faultError, raises } from './faults';
 import { meaningOf } from './functions';
-import { coreOverValues } from './row-cells';
+import { type Applier, coreOverValues } from './row-cells';
 
 export type { Context, RowFunction };
 
@@ -32,28 +32,39 @@ export function compileRow(expression: Bound, context: Context): RowFunction {
 
 function compileCall(call: Call, meaning: Meaning, args: readonly RowFunction[], context: Context): RowFunction {
   const { next, seesNulls } = meaning;
-  const apply = applierOf(call, meaning);
   const failsOnFault = raises(meaning.onFault, context.semantics);
-  const values: Value[] = args.map(() => null);
-  return (row) => {
-    let value: Value = null;
-    for (let index = 0; index < args.length; ) {
-      values[index] = value = args[index]!(row);
-      if (next) index = next(index, value === null ? null : value !== false);
-      else if (value === null && !seesNulls) return null;
-      else index++;
-    }
-    const result = apply ? apply(values) : value;
+  // Literals are put in place once.
+  const values = call.args.map((argument) => (argument.kind === 'literal' ? argument.value : null));
+  const changing = [...values.keys()].filter((index) => values[index] === null);
+  const apply = applierOf(call, meaning, changing);
+  const finish = (result: Value | Fault): Value => {
     if (!(result instanceof Fault)) return result;
     if (failsOnFault) throw faultError(result, call, values);
     return null;
   };
+
+  if (next) {
+    return (row) => {
+      let value: Value = null;
+      for (let index = 0; index < args.length; index = next(index, value === null ? null : value !== false)) {
+        values[index] = value = args[index]!(row);
+      }
+      return apply ? finish(apply(values)) : value;
+    };
+  }
+  return (row) => {
+    for (const index of changing) {
+      values[index] = args[index]!(row);
+      if (values[index] === null && !seesNulls) return null;
+    }
+    return finish(apply!(values));
+  };
 }
 
-function applierOf(call: Call, meaning: Meaning): ((values: readonly Value[]) => Value | Fault) | undefined {
+function applierOf(call: Call, meaning: Meaning, changing: readonly number[]): Applier | undefined {
   const { core, values: apply, columns } = meaning;
   const types = call.args.map((argument) => argument.type);
-  if (core) return coreOverValues(core, types, call.type);
+  if (core) return coreOverValues(core, types, call.type, changing);
   if (apply) return (values) => apply(...(values as never[]));
   if (!columns) return undefined;
   return (values) => {

@@ -6,17 +6,22 @@ import type { Fault } from './faults';
 
 const NULL_BIT = new Uint8Array(1);
 
-/** Runs a core on the values of one row. */
+export type Applier = (values: readonly Value[]) => Value | Fault;
+
+/** Runs a core on the values of one row. Only those at the `changing` positions differ from call to call. */
 export function coreOverValues(
   core: Core,
   types: readonly DataType[],
   result: DataType,
-): (values: readonly Value[]) => Value | Fault {
+  changing: readonly number[],
+): Applier {
   const cells = types.map((type) => new Cell(type));
   const [a, b, c] = cells as [Cell, Cell, Cell];
   const out = new Output(result);
+  let stale: readonly number[] = [...cells.keys()];
   return (values) => {
-    for (let i = 0; i < cells.length; i++) load(cells[i]!, values[i] ?? null);
+    for (const index of stale) load(cells[index]!, values[index] ?? null);
+    stale = changing;
     out.data.length = 0;
     const outcome = core(out, a, b, c, cells);
     return outcome === undefined ? valueOf(out) : outcome;

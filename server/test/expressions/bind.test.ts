@@ -4,7 +4,7 @@ import { compileRow } from '../../src/expressions/evaluate';
 import { missingKernel } from '../../src/expressions/vector';
 import type { Expression } from '../../src/spark/expression';
 import { parseExpression, parseSchema } from '../../src/spark/sql';
-import { fieldOf, typeName, UNKNOWN } from '../../src/spark/types';
+import { fieldOf, structOf, typeName, UNKNOWN } from '../../src/spark/types';
 import { reasonRefused } from './answers';
 import { ANSI, bindSql, contextOf } from './cases';
 
@@ -12,6 +12,7 @@ const fields = [...parseSchema('s string, i int, t timestamp, c string collate U
 
 test.each([
   ['no_such_function(s)', 'unknown', 'the function no_such_function'],
+  ['max(t)', 'timestamp', 'the function max'],
   ['length(u) + 1', 'int', "can't tell the type"],
   ['u > 1', 'boolean', "can't tell the type"],
   ["from_json(u, 'a int').a", 'int', "can't tell the type"],
@@ -69,4 +70,11 @@ test('an expression that doubles at each step stops at the limit of parts', () =
 
 test('a function that repeats its argument stops at the limit of parts', () => {
   expect(reasonRefused(bindSql(`${'nullif('.repeat(60)}i${', 1)'.repeat(60)}`, fields))).toContain('past the limit');
+});
+
+test('from_json takes its schema as a type, as PySpark passes it', () => {
+  const schema: Expression = { kind: 'type', type: structOf(parseSchema('a int')) };
+  const call: Expression = { kind: 'call', name: 'from_json', args: [{ kind: 'column', path: ['s'] }, schema] };
+  const evaluate = compileRow(bind(call, scopeOf(fields, ANSI), ANSI), contextOf(ANSI));
+  expect(evaluate([Buffer.from('{"a": 1}')])).toEqual([1]);
 });

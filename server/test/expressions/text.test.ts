@@ -18,11 +18,9 @@ import { compileParser, compilePrinter } from '../../src/spark/time/pattern';
 import { UTC, zoneOf } from '../../src/spark/time/zone';
 import { decimalOf } from '../../src/spark/types';
 
-const holds = <Value>(values: fc.Arbitrary<Value>, check: (value: Value) => void) =>
-  fc.assert(
-    fc.property(values, (value) => void check(value)),
-    { seed: 1, numRuns: 1000 },
-  );
+function holds<Value>(values: fc.Arbitrary<Value>, check: (value: Value) => void) {
+  for (const value of fc.sample(values, { seed: 1, numRuns: 1000 })) check(value);
+}
 
 /** The text between other digits, which a parser must not read. */
 const within = (text: string) => [Buffer.from(`9${text}9`), 1, text.length + 1] as const;

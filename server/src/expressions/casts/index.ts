@@ -72,7 +72,7 @@ function castInterval(from: DataType, to: DataType): Meaning | undefined {
 
 function conversion(from: DataType, to: DataType, mode: CastMode): Conversion {
   const { core, values } = castMeaning(from, to, mode);
-  const overValues = core && coreOverValues(core, [from], to);
+  const overValues = core && coreOverValues(core, [from], to, [0]);
   return (value) => {
     if (value === null) return null;
     const result = overValues ? overValues([value]) : (values as Conversion)(value);

@@ -2,7 +2,7 @@ import { type DataType, DOUBLE, isNested } from '../../spark/types';
 import type { Value } from '../../spark/values';
 import type { Bound } from '../bound';
 import type { Cell } from '../cell';
-import { type Binder, type Definition, DONE, type Family, type Meaning, overCells } from '../definition';
+import { type Binder, type Core, type Definition, DONE, type Family, type Meaning, overCells } from '../definition';
 import { compareCells, compareValues, isOrderable } from '../ordering';
 import { isAtomic, isNumeric } from '../type-rules';
 import { narrowLiterals } from './arithmetic';
@@ -99,6 +99,33 @@ export function extremeOf(values: readonly Value[], sign: number): Value {
   );
 }
 
+function isLiteral(argument: Bound): argument is Bound & { kind: 'literal' } {
+  return argument.kind === 'literal';
+}
+
+const searchAll: Core = (out, value, _b, _c, all) => {
+  if (value.isNull) return null;
+  let sawNull = false;
+  for (let i = 1; i < all.length; i++) {
+    if (all[i]!.isNull) sawNull = true;
+    else if (compareCells(value, all[i]!) === 0) return out.setTruth(true);
+  }
+  return sawNull ? null : out.setTruth(false);
+};
+
+/** A list of literals is sorted when it is bound, with nulls first, since `isin` is often given thousands. */
+const searchSorted: Core = (out, value, least, _c, all) => {
+  if (value.isNull) return null;
+  for (let low = 1, high = all.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    const order = all[middle]!.isNull ? 1 : compareCells(value, all[middle]!);
+    if (order === 0) return out.setTruth(true);
+    if (order < 0) high = middle;
+    else low = middle + 1;
+  }
+  return least.isNull ? null : out.setTruth(false);
+};
+
 export const comparisons: Family = {
   '= ==': comparison(false, true, false),
   '<': comparison(true, false, false),
@@ -119,7 +146,12 @@ export const comparisons: Family = {
   },
   in: {
     signature: 'any, any... -> boolean',
-    resolve: (args, binder) => ({ args: orderable(args, binder) }),
+    resolve(given, binder) {
+      const [value, ...list] = orderable(given, binder);
+      return {
+        args: [value!, ...(list.every(isLiteral) ? list.sort((a, b) => compareValues(a.value, b.value)) : list)],
+      };
+    },
     meaning({ args }, { semantics }) {
       if (args.length === 1) return { seesNulls: semantics.ansi, core: (out) => out.setTruth(false) };
       if (isNested(args[0]!.type)) {
@@ -129,18 +161,7 @@ export const comparisons: Family = {
         };
         return { values, seesNulls: true };
       }
-      return {
-        seesNulls: true,
-        core(out, value, _b, _c, all) {
-          if (value.isNull) return null;
-          let sawNull = false;
-          for (let i = 1; i < all.length; i++) {
-            if (all[i]!.isNull) sawNull = true;
-            else if (compareCells(value, all[i]!) === 0) return out.setTruth(true);
-          }
-          return sawNull ? null : out.setTruth(false);
-        },
-      };
+      return { seesNulls: true, core: args.slice(1).every(isLiteral) ? searchSorted : searchAll };
     },
   },
   and: connective(false),

@@ -45,6 +45,9 @@ export const conditionals: Family = {
       },
     }),
   },
+  assert_true: rewritten("boolean, string = 'the assertion is not true' -> void", ([test, message], { call }) =>
+    call('case', test!, NULL, call('raise_error', message!)),
+  ),
   raise_error: {
     signature: 'string -> void?',
     varies: true,

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
-import { crc32 } from 'node:zlib';
+import crypto from 'node:crypto';
+import zlib from 'node:zlib';
 import { asBuffer, fromUtf8, toUtf8 } from '../../base/utf8';
 import { HASH_SEED, hashRow } from '../../spark/hash';
 import { containsType, type DataType } from '../../spark/types';
@@ -15,10 +15,6 @@ const SHA2: Record<number, string> = { 0: 'sha256', 224: 'sha224', 256: 'sha256'
 const BAD_BASE64 = new Fault(undefined, 'the text is not whole Base64');
 const BAD_URL = new Fault('CANNOT_DECODE_URL', 'a % is not followed by two hexadecimal digits');
 const BAD_CHARACTER = new Fault('MALFORMED_CHARACTER_CODING', 'the value has no form in that character set');
-
-function digest(algorithm: string, bytes: Uint8Array): string {
-  return createHash(algorithm).update(bytes).digest('hex');
-}
 
 function rowHash(result: string, hash: (types: readonly DataType[], row: Row) => Value): Definition {
   return {
@@ -84,12 +80,12 @@ function convertBase(text: string, from: number, to: number, ansi: boolean): str
 }
 
 export const encodings: Family = {
-  md5: overText('binary -> string', (bytes: Uint8Array) => digest('md5', bytes)),
-  'sha1 sha': overText('binary -> string', (bytes: Uint8Array) => digest('sha1', bytes)),
+  md5: overText('binary -> string', (bytes: Uint8Array) => crypto.hash('md5', bytes)),
+  'sha1 sha': overText('binary -> string', (bytes: Uint8Array) => crypto.hash('sha1', bytes)),
   sha2: overText('binary, int -> string?', (bytes: Uint8Array, bits: number) =>
-    SHA2[bits] ? digest(SHA2[bits], bytes) : null,
+    SHA2[bits] ? crypto.hash(SHA2[bits], bytes) : null,
   ),
-  crc32: overValues('binary -> bigint', (bytes: Uint8Array) => BigInt(crc32(bytes))),
+  crc32: overValues('binary -> bigint', (bytes: Uint8Array) => BigInt(zlib.crc32(bytes))),
   hash: rowHash('int', hashRow),
   xxhash64: rowHash('bigint', (types, row) => xxhashRow(types, row, BigInt(HASH_SEED))),
   base64: overText('binary -> string', (bytes: Uint8Array) =>

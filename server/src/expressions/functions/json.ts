@@ -1,3 +1,4 @@
+import { describeError, UserError } from '../../base/errors';
 import { fromUtf8 } from '../../base/utf8';
 import type { BytesColumn } from '../../columnar/column';
 import type { FormatOptions } from '../../formats/format';
@@ -29,18 +30,24 @@ function allNullable(type: DataType): DataType {
 function schemaOf(argument: Bound): DataType {
   if (argument.type.kind !== 'string') return argument.type;
   const text = constantText(argument, 'a schema') ?? '';
-  return text.trimStart().startsWith('{') ? typeFromJson(JSON.parse(text)) : parseTypeOrSchema(text);
+  if (!text.trimStart().startsWith('{')) return parseTypeOrSchema(text);
+  try {
+    return typeFromJson(JSON.parse(text));
+  } catch (error) {
+    throw new UserError(`The schema of from_json can't be read: ${describeError(error)}`);
+  }
 }
 
 export const json: Family = {
   from_json: {
     signature: 'string, any, map? -> any?',
-    resolve([, schema], { refuse }) {
+    resolve([text, schema, ...options], { refuse }) {
       const type = schemaOf(schema!);
-      return isNested(type) ? { type: allNullable(type) } : refuse('its schema must be a struct, an array or a map');
+      if (!isNested(type)) refuse('its schema must be a struct, an array or a map');
+      return { args: [text!, ...options], type: allNullable(type) };
     },
     meaning({ args, type }, { semantics }) {
-      const parse = jsonColumnParser(type, optionsOf(args[2]), semantics);
+      const parse = jsonColumnParser(type, optionsOf(args[1]), semantics);
       return { reads: 1, columns: ([text], { selection }) => parse(text as BytesColumn, selection) };
     },
   },

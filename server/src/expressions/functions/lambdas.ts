@@ -133,6 +133,18 @@ export const lambdas: Family = {
       finish(array.reduce((total, element) => merge(total, element), initial)),
     ),
   },
+  zip_with: {
+    signature: 'array, array, lambda -> any',
+    parameters: (arrays) => arrays.flatMap(elementOf).map(({ type }) => ({ type, nullable: true })),
+    resolve: ([a, b, combine], { refuse }) =>
+      isLambda(combine!)
+        ? { type: arrayOf(combine.type, combine.nullable), nullable: a!.nullable || b!.nullable }
+        : refuse(),
+    meaning: higherOrder(
+      (a: Row, b: Row | null, combine: Lambda) =>
+        b && Array.from({ length: Math.max(a.length, b.length) }, (_, i) => combine(a[i] ?? null, b[i] ?? null)),
+    ),
+  },
   map_filter: overMembers('map, lambda -> same', keyAndValue, (entries: Row[], test: Lambda) =>
     entries.filter((entry) => test(...entry)),
   ),

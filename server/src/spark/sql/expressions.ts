@@ -36,8 +36,8 @@ const FUNCTION_NAMES: Record<string, string> = {
 /** Functions that need no brackets. */
 const NILADIC = ['current_date', 'current_timestamp', 'current_user'];
 const LAMBDA_START = /(?:\w+|\(\s*\w+\s*(?:,\s*\w+\s*)*\))\s*->/y;
-/** Without a WHEN after it, `case` is a column's name. */
-const CASE_START = /case\b[\s\S]*?\bwhen\b/iy;
+/** Before an operator or the end, `case` is a column's name. */
+const CASE_START = /case\b(?!\s*(?:$|[),.=<>*/%|&^[\]]|(?:as|is|in|and|or|like|between|then|else|end)\b))/iy;
 const JSON_PATH = /:(?!:)(?:[\w.]|\[[^\]]*\]|`[^`]*`)+/y;
 
 /** One expression with an optional alias, as `expr` and `selectExpr` take it. Every part gets `span`. */
