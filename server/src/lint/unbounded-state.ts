@@ -41,7 +41,8 @@ function check(dedup: Step<'dedup'>, facts: JobFacts): Finding[] {
   const keys = dedup.keys?.map((key) => nameOf(key)?.toLowerCase());
   const [column = ''] = time.columns;
   if (!keys || keys.includes(undefined) || time.columns.some((name) => keys.includes(name.toLowerCase()))) return [];
-  const switched = switchOperator(dedup, facts).map((edit) => ({
+  // The other operator takes only one event-time column.
+  const switched = (time.columns.length === 1 ? switchOperator(dedup, facts) : []).map((edit) => ({
     title: 'Use dropDuplicatesWithinWatermark (Spark 3.5+; needs a new checkpoint)',
     edits: [edit],
   }));

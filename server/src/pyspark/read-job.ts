@@ -65,15 +65,22 @@ function exploreUncalled({ machine, uncalled, called, pipeline }: JobWorld, text
   const mentions = new Map<string, number>();
   for (const [word] of text.matchAll(/\w+/g)) mentions.set(word, (mentions.get(word) ?? 0) + 1);
   const isMentioned = ([node]: [Syntax, unknown]): number => Number((mentions.get(node.part('name').text) ?? 0) > 1);
-  // Callers go first, as they know more about the arguments. Most come after the functions that they call.
-  const candidates = [...uncalled].reverse().sort((a, b) => isMentioned(a) - isMentioned(b));
   const condition = new Unknown({ template: '{the caller}', parameters: [], opaque: true });
-  for (const [arm, [node, explore]] of candidates.entries()) {
-    if (called.has(node)) continue;
-    machine.isolate(() => {
-      machine.branches = [{ id: -1, arm: arm + 2, condition, node }];
-      explore();
-      pipeline.declareQueries();
-    });
-  }
+  const exploreAll = (): void => {
+    // Callers go first, as they know more about the arguments. Most come after the functions that they call.
+    const candidates = [...uncalled].reverse().sort((a, b) => isMentioned(a) - isMentioned(b));
+    uncalled.clear();
+    for (const [node, explore] of candidates) {
+      if (called.has(node)) continue;
+      called.add(node);
+      machine.isolate(() => {
+        machine.branches = [{ id: -1, arm: node.start, condition, node }];
+        explore();
+        pipeline.declareQueries();
+        // Functions that this one defines need its variables, which last only as long as this reading.
+        exploreAll();
+      });
+    }
+  };
+  exploreAll();
 }

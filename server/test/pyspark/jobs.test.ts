@@ -70,7 +70,8 @@ describe('a run stops', () => {
     [`if FAST:\n    events${START}`, '3: Whether this query starts depends on `FAST`'],
     ['if not READY:\n    raise ValueError()', '4: The job may stop here. Give --set READY=VALUE.'],
     ['import sys\nsys.exit(1)', '4: The job stops here.'],
-    ['import shutil\nshutil.rmtree("checkpoint")', "4: Streamlens can't tell what `rmtree` does"],
+    ['events = events.select(F.convert_timezone(None, F.lit("UTC"), "ts"))', 'but got NoneType'],
+['import shutil\nshutil.rmtree("checkpoint")', "4: Streamlens can't tell what `rmtree` does"],
     ['open("in/a.json", "w")', "doesn't write the files"],
     ['spark.range(1).write.json("in")', 'this is a batch write'],
     ['spark.sql("DROP TABLE t")', "doesn't run this statement: DROP TABLE"],
@@ -118,7 +119,8 @@ test.each([
   ['if not batch.isEmpty():\n        batch.write.mode("overwrite").save("a")', 1, 'Whether this write happens'],
   ['if batch.where("n > 1").count():\n        batch.write.mode("append").save("a")', 1, 'Whether this write happens'],
   ['if batch_id == 0:\n        batch.write.mode("append").save("a")', 1, 'Whether this write happens'],
-  ['global seen\n    seen = True', 0, 'keeps something from one batch to the next'],
+  ['batch.show()', 0, 'writes nothing'],
+  ['global seen\n    seen = True\n    batch.write.save("a")', 1, 'keeps something from one batch to the next'],
   ['target.merge(batch, "a = b").execute()', 0, "can't tell what `merge` does"],
 ])('foreachBatch: %s', (body, writes, unfollowed) => {
   const job = read(`${PRELUDE}seen = False\ndef f(batch, batch_id):\n    ${body}\nevents.writeStream.foreachBatch(f).start()`);
@@ -173,6 +175,14 @@ def clean(df, keys=("id",)):
   expect([job.queries, job.blockers]).toEqual([[], []]);
   expect(job.dormant.map(({ input }) => printRelation(input))).toEqual(['t | dedup']);
   expect(job.unwritten.map(printRelation)).toEqual(['opaque | watermark(ts, 1 hour) | dedup(id)']);
+});
+
+test('a function that is only handed to a thread is read too', () => {
+  const job = read(`def main():
+    name = "t"
+    def work(): spark.readStream.table(name)${START}
+    Thread(target=work).start()`);
+  expect(job.dormant.map(({ input }) => printRelation(input))).toEqual(['t']);
 });
 
 test("a pipeline's tables read its views, and keep the rows that they expect", () => {

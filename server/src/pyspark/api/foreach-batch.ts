@@ -50,6 +50,7 @@ export function readForeachBatch(stream: Frame, callback: Value, site: Site): Si
     const batchId = new Unknown({ template: '{batch id}', parameters: [], opaque: true, harmless: true });
     site.invoke(callback, frame, batchId);
     machine.blockers.push(...machine.halts);
+    if (batch.writes.length === 0 && machine.blockers.length === 0) site.refuse('The function writes nothing.');
     if (machine.heap.changedSince(start, [spark.views]))
       site.refuse('The function keeps something from one batch to the next.');
   });

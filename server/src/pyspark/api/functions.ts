@@ -59,7 +59,10 @@ function readArguments(parameters: readonly string[], call: Call, name: string):
   if (rest) {
     const fixed = parameters.slice(0, -1).map((parameter, at) => convert(parameter, call.args[at], call));
     const others = call.withArgs(call.args.slice(fixed.length)).variadic();
-    return [...fixed, ...others.map((value) => convert(rest.slice(1), value, call))];
+    // `None` is an argument that is left out, which only works at the end.
+    const given = others.slice(0, others.findLastIndex(isGiven) + 1);
+    if (given.includes(null)) call.reject(null, 'a Column or a name');
+    return [...fixed, ...given.map((value) => convert(rest.slice(1), value, call))];
   }
   const values = call.bind(...parameters.map((parameter) => parameter.replace(/^\W/, '')));
   // A window with a start and no slide tumbles.

@@ -1,6 +1,6 @@
 import type { Call, Site } from '../python/site';
 import { show } from '../python/text';
-import { each, lookUp, type Methods, methodOf, Namespace, PyObject, type Value } from '../python/values';
+import { each, lookUp, type Methods, methodOf, Namespace, PyObject, Unknown, type Value } from '../python/values';
 import { Frame } from './frame';
 import { Builder } from './options';
 import { Reader } from './reader';
@@ -19,6 +19,11 @@ export class Session extends PyObject {
 
   override attribute(name: string, site: Site): Value | undefined {
     return methodOf(METHODS, this.spark, name) ?? lookUp(PROPERTIES, name)?.(this.spark, site);
+  }
+
+  /** As in `if spark is None: spark = ...`. */
+  override merge(other: Value): Value | undefined {
+    return other instanceof Unknown && other.facts.optional ? this : undefined;
   }
 
   override escape(): boolean {

@@ -48,7 +48,7 @@ function defineFunction(node: Syntax, scope: Scope, runBody: RunBody): PyFunctio
     (fallback) => evaluate(fallback, scope),
     (inner) => runBody(node.part('body'), inner),
   );
-  if (scope === scope.module) offer(defined, () => defined.call(defined.imaginedCall()));
+  if (!scope.isClassBody) offer(defined, () => defined.call(defined.imaginedCall()));
   return defined;
 }
 

@@ -106,15 +106,20 @@ function evaluateUnfamiliar(node: Syntax, _: Scope, site: Site): Value {
 }
 
 function evaluateString(node: Syntax, scope: Scope, site: Site): Value {
-  const prefix = node.part().text.toLowerCase();
-  if (prefix.includes('b')) return site.unknown();
+  const { text } = node;
+  const [opening = '', prefix = '', quotes = ''] = /^(\w*)("{3}|'{3}|.)/.exec(text) ?? [];
+  if (/[bt]/i.test(prefix)) return site.unknown();
+  const decode = (content: string): PyText => {
+    if (/r/i.test(prefix)) return content;
+    return content.includes('\\N{') ? site.unknown() : unescape(content);
+  };
+  if (node.children.length === 0) return decode(text.slice(opening.length, -quotes.length));
   const parts = node.children.slice(1).map((part): PyText => {
     if (part.type === 'interpolation') return interpolate(part, scope, site);
     // In a raw string, the grammar counts closing backslashes as part of the closing quote.
-    if (part.type === 'string_end') return part.text.replace(/["']+$/, '');
-    const text = prefix.includes('f') ? part.text.replace(/([{}])\1/g, '$1') : part.text;
-    if (prefix.includes('r')) return text;
-    return text.includes('\\N{') ? site.unknown() : unescape(text);
+    return decode(
+      part.type === 'string_end' ? part.text.slice(0, -quotes.length) : part.text.replace(/([{}])\1/g, '$1'),
+    );
   });
   return concatenate(parts, site);
 }

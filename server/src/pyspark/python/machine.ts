@@ -10,7 +10,7 @@ import { Dict, doubtsIn, MaybeAbsent, PyObject, Sequence, Unknown, unknownFrom, 
 export interface Branch {
   readonly id: number;
   readonly condition: Unknown;
-  /** 1 where the condition holds, and 0 where it doesn't. */
+  /** 1 where the condition holds, and 0 where it doesn't. Functions that nobody calls are arms of one branch. */
   readonly arm: number;
   readonly node: Syntax;
 }

@@ -123,8 +123,10 @@ function parse(file: string, original: string): ParsedFile {
   }
 }
 
-const IGNORED = new Set(['comment', 'line_continuation']);
+const IGNORED = new Set(['comment', 'line_continuation', '(', ')', '[', ']', '{', '}', ',', '.', '=']);
+const FORMATTED = /r?[ft]/iy;
 
+/** Each question to the cursor is a call into WebAssembly, and together they cost as much as the parse. */
 function copyTree(tree: Tree, source: Source): { root: Syntax; errors: number[] } {
   const { hasError } = tree.rootNode;
   const cursor = tree.walk();
@@ -132,16 +134,20 @@ function copyTree(tree: Tree, source: Source): { root: Syntax; errors: number[] 
   const errors: number[] = [];
   const parents = cursor.gotoFirstChild() ? [root] : [];
   for (let parent = parents.at(-1); parent; parent = parents.at(-1)) {
-    const { nodeType: type, currentFieldName: role } = cursor;
+    const type = cursor.nodeType;
     if (hasError && (type === 'ERROR' || cursor.nodeIsMissing)) {
       errors.push(cursor.startIndex);
       parent.broken = true;
     }
-    // Of the punctuation, only operators and a slice's colons carry meaning.
-    if ((role || parent.type === 'slice' || cursor.nodeIsNamed) && !IGNORED.has(type)) {
+    const role = IGNORED.has(type) ? undefined : cursor.currentFieldName;
+    // Of the keywords and punctuation, only operators and a slice's colons carry meaning.
+    if (
+      role !== undefined &&
+      (role || type === 'identifier' || type === 'string' || parent.type === 'slice' || cursor.nodeIsNamed)
+    ) {
       const node = new Syntax(source, type, role, cursor.startIndex, cursor.endIndex);
       parent.children.push(node);
-      if (type !== 'identifier' && type !== 'string_content' && cursor.gotoFirstChild()) {
+      if (!isLeaf(node) && cursor.gotoFirstChild()) {
         parents.push(node);
         continue;
       }
@@ -150,4 +156,10 @@ function copyTree(tree: Tree, source: Source): { root: Syntax; errors: number[] 
   }
   cursor.delete();
   return { root, errors: hasError && errors.length === 0 ? [0] : errors };
+}
+
+/** Only an f-string needs its parts. */
+function isLeaf({ type, source, start }: Syntax): boolean {
+  FORMATTED.lastIndex = start;
+  return type === 'identifier' || type === 'string_content' || (type === 'string' && !FORMATTED.test(source.text));
 }
