@@ -56,7 +56,7 @@ export class JsonParser {
       if (!this.readRoot(scanner.nextValue())) builder.truncate(firstRow);
     } catch (error) {
       if (!(error instanceof JsonSyntaxError)) throw error;
-      this.problem = error.message;
+      this.problem ??= error.message;
       builder.truncate(firstRow);
     }
     if (this.problem === undefined && scanner.hasAnotherRecord())
@@ -141,9 +141,9 @@ export class JsonParser {
           try {
             if (!readers[index]!(token)) field.truncate(row);
           } catch (error) {
-            this.breakOff(error, isRecord);
+            const goesOn = this.recover(error, token, isRecord);
             field.truncate(row);
-            break;
+            if (!goesOn) break;
           }
         }
       }
@@ -157,13 +157,19 @@ export class JsonParser {
   }
 
   /**
-   * A syntax error spoils the whole record, but for one case: when it comes right after a name inside a field of the
-   * record itself, Spark keeps the fields before that one.
+   * A syntax error spoils the whole record, unless it is inside one of the record's own fields, which began with
+   * `token`. There Spark's parser stumbles on, and keeps the other fields if it finds its feet. It says whether to go on.
    */
-  private breakOff(error: unknown, isRecord: boolean): void {
-    this.scanner.afterName &&= isRecord;
-    if (!(error instanceof JsonSyntaxError) || !this.scanner.afterName) throw error;
-    this.problem = error.message;
+  private recover(error: unknown, token: Token, isRecord: boolean): boolean {
+    const { scanner } = this;
+    scanner.afterName &&= isRecord;
+    if (!(error instanceof JsonSyntaxError) || !isRecord) throw error;
+    this.problem ??= error.message;
+    if (scanner.afterName) return false;
+    if (scanner.depth !== 2 || !scanner.skipOffender()) throw error;
+    // What is left of a broken object is taken for the rest of the record.
+    if (token === 'array') while (scanner.nextElement(false)) scanner.skip(scanner.nextValue());
+    return true;
   }
 
   private mapReader(builder: ListBuilder, path: string): () => boolean {

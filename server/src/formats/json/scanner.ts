@@ -126,6 +126,12 @@ export class JsonScanner extends TextScanner {
     if (token === 'array') for (let first = true; this.nextElement(first); first = false) this.skip(this.nextValue());
   }
 
+  /** After an error: passes the byte that caused it. False if there is no going on, as after a word that is no value. */
+  skipOffender(): boolean {
+    const isWord = this.position === this.valueStart && /\w/.test(String.fromCharCode(this.bytes[this.position]!));
+    return !isWord && ++this.position < this.limit;
+  }
+
   private nextMember(first: boolean, closer: number): boolean {
     this.afterName = false;
     const next = this.peek();

@@ -49,9 +49,7 @@ export class Projection {
       throw new UserError(
         `${this.file.path}: both \`${stored!.name}\` and \`${twin.name}\` could be the column \`${path}\`.`,
       );
-    return stored && leavesOf(stored).length > 0
-      ? this.value(stored, type, path)
-      : (_, length) => nullColumn(type, length);
+    return stored && leavesOf(stored).length > 0 ? this.value(stored, type, path) : nulls(type);
   }
 
   private value(stored: Stored, type: DataType, path: string): Assembler {
@@ -97,7 +95,8 @@ export class Projection {
         ? this.value(part, field.type, `${path}.${field.name}`)
         : this.field(stored, field, `${path}.${field.name}`);
     });
-    // Even when the file has none of the fields, one of its leaves tells which rows are null.
+    // When the file has none of the fields, Spark 3.5 takes the struct for absent. Spark 4.1 reads some other leaf.
+    if (this.leaves.length === index && this.semantics.version === '3.5') return nulls(type);
     if (this.leaves.length === index) this.leaves.push(leavesOf(stored)[0]!);
     return (leaves, length) => {
       const validity = validityOf(leaves[index]!, stored, length);
@@ -112,6 +111,7 @@ export class Projection {
       type.kind === 'map'
         ? this.struct(element as StoredStruct, entryType(type), path, true)
         : this.value(element, (type as ArrayType).element, `${path}[]`);
+    if (this.leaves.length === index) return nulls(type);
     return (leaves, length) => {
       const rows = leaves[index]!;
       const offsets = offsetsOf(rows, stored, length);
@@ -119,6 +119,10 @@ export class Projection {
       return { type, length, validity, layout: 'list', offsets, elements: elements(leaves, offsets[length]!) };
     };
   }
+}
+
+function nulls(type: DataType): Assembler {
+  return (_, length) => nullColumn(type, length);
 }
 
 /** Visits the entries that start a row at this depth, of which there must be `length`. */
