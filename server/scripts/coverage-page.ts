@@ -107,6 +107,9 @@ ${WRAPPERS.map((wrapper) => `| ${codeNames(wrapper)} | ${wrapper.reason} |`).joi
 
 ## Sources
 
+The 2026 revision of "What is Photon?" was seen only in quotations that agree with each other, and its lists are not
+exhaustive. The talk names no runtime version. No official list of functions was found.
+
 ${sources.map(({ title, url }, index) => `${index + 1}. ${url ? `[${title}](${url})` : title}`).join('\n')}
 `;
 }

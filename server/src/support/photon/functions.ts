@@ -38,14 +38,14 @@ function family(kind: string, names: string, source = DOCS): Rule {
 /** By the names that SQL and plans use. */
 export const FUNCTIONS: readonly Rule[] = [
   vectorized(
-    `+ - * / % div = <=> < <= > >= & | ^ ~ and or not negative positive isnull isnotnull in case if coalesce cast
+    `+ - * / % div = <=> < <= > >= & | ^ ~ and or not negative positive isnull isnotnull in case if cast
      try_cast ansi_cast boolean tinyint smallint int bigint float double decimal string binary date timestamp`,
     'documented',
     [DOCS, PLANS],
     'Photon runs comparisons, logic, arithmetic, conditionals and casts.',
   ),
   vectorized(
-    `concat trim upper split like rlike regexp regexp_like regexp_extract regexp_replace year month quarter gettimestamp
+    `concat trim upper split rlike regexp regexp_like regexp_extract regexp_replace year month quarter gettimestamp
      round rand count sum avg min max first`,
     'documented',
     [DOCS, PLANS, NOTES_16_1],
@@ -71,7 +71,8 @@ export const FUNCTIONS: readonly Rule[] = [
   ),
 
   reportedSince('8.4', 'explode explode_outer'),
-  reportedSince('9.1', 'collect_list array_agg posexplode posexplode_outer base64'),
+  reportedSince('9.0', 'collect_list array_agg'),
+  reportedSince('9.1', 'posexplode posexplode_outer base64'),
   reportedSince(
     '10.4',
     'row_number rank dense_rank percent_rank ntile cume_dist lag lead nth_value percentile transform filter md5 sha2',
@@ -92,7 +93,7 @@ export const FUNCTIONS: readonly Rule[] = [
     'collect_set',
     'array_distinct(collect_list(x)) gives the same set, but holds duplicates until then.',
   ),
-  reportedMissing('listagg string_agg', 'array_join(collect_list(x), separator) stays in Photon.'),
+  reportedMissing('listagg string_agg', 'array_join(collect_list(x), separator) joins the same values.'),
   reportedMissing('pivotfirst', 'Write one conditional aggregate for each value: sum(CASE WHEN k = v THEN x END).'),
   reportedMissing('percentile_cont', 'percentile(x, p) interpolates in the same way.'),
   reportedMissing(
@@ -102,7 +103,10 @@ export const FUNCTIONS: readonly Rule[] = [
      ai_classify ai_extract ai_fix_grammar ai_gen ai_mask ai_similarity ai_summarize ai_translate`,
   ),
 
-  family('conditionals and predicates', 'ifnull nanvl nullif nullifzero nvl nvl2 zeroifnull equal_null isnan between'),
+  family(
+    'conditionals and predicates',
+    'coalesce ifnull nanvl nullif nullifzero nvl nvl2 zeroifnull equal_null isnan between',
+  ),
   family(
     'mathematical functions',
     `abs acos acosh asin asinh atan atan2 atanh bin bround cbrt ceil ceiling conv cos cosh cot csc degrees e exp expm1
@@ -113,7 +117,7 @@ export const FUNCTIONS: readonly Rule[] = [
   family(
     'string functions',
     `ascii bit_length btrim char char_length character_length chr collation concat_ws contains decode elt encode
-     endswith find_in_set format_number format_string ilike initcap instr is_valid_utf8 lcase left len length
+     endswith find_in_set format_number format_string like ilike initcap instr is_valid_utf8 lcase left len length
      levenshtein likeall likeany notlikeall notlikeany locate lower lpad ltrim make_valid_utf8 mask octet_length overlay
      parse_url position printf quote randstr regexp_count regexp_extract_all regexp_instr regexp_substr repeat replace reverse
      right rpad rtrim sentences soundex space split_part stringsplitsql startswith substr substring substring_index

@@ -178,7 +178,7 @@ export const SESSION_RULES = {
     'StreamingDeduplicate',
     'inferred',
     [TALK],
-    "The job sets the HDFS-backed state store, and Photon's deduplication is built on RocksDB.",
+    "The job sets the HDFS-backed state store, and Photon's deduplication probably needs RocksDB.",
     { ...STATEFUL, advice: 'Use the RocksDB state store provider. That needs a new checkpoint.' },
   ),
   realTime: row('', 'inferred', [REAL_TIME], 'Real-time mode needs Photon to be off on classic compute.', {
