@@ -20,6 +20,8 @@ test.each([
   ["c = 'a'", 'boolean', 'string collate UNICODE'],
   ["s rlike 'a++'", 'boolean', 'the possessive quantifier ++'],
   ["s rlike '(?>a)'", 'boolean', 'the atomic group'],
+  ["s rlike '(?<=a+)b'", 'boolean', 'a look-behind of any length'],
+  ["s rlike '(|a)*'", 'boolean', 'first tries to match nothing'],
   ["s rlike '(?x)a'", 'boolean', 'the flags (?x)'],
   ["s rlike '(a)?\\\\1'", 'boolean', 'the back-reference \\1'],
   ["s rlike '\\\\p{InGreek}'", 'boolean', 'the class \\p{InGreek}'],

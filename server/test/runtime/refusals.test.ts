@@ -67,8 +67,13 @@ test('two queries may not share a checkpoint', async () => {
 });
 
 test('a query may not read its own output', async () => {
-  const before = 'def add_new(batch, _): batch.join(spark.read.schema(SCHEMA).json("out"), "id", "anti").write.mode("append").json("out")';
-  const folder = folderWith({ 'job.py': job({ before, ...sink('.foreachBatch(add_new).start()') }), 'in/0.json': events('a'), 'out/0.json': '' });
+  const before =
+    'def add_new(batch, _): batch.join(spark.read.schema(SCHEMA).json("out"), "id", "anti").write.mode("append").json("out")';
+  const folder = folderWith({
+    'job.py': job({ before, ...sink('.foreachBatch(add_new).start()') }),
+    'in/0.json': events('a'),
+    'out/0.json': '',
+  });
   await expectRefusal(folder, /^5 for Spark: .*reads its own output/);
   await expectRefusal(folder, /^5 for Spark: .*reads its own output/, { mode: 'scratch' });
 });

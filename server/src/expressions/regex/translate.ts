@@ -25,6 +25,8 @@ export interface JavaRegex {
 interface Piece {
   readonly source: string;
   readonly mayBeEmpty: boolean;
+  /** It may try to match nothing before it tries more. Java then leaves a loop around it, and JavaScript tries on. */
+  readonly triesEmptyFirst?: boolean;
   /** The capturing groups inside it, and those of them that a match may pass by. */
   readonly groups: readonly number[];
   readonly optional: readonly number[];
@@ -44,6 +46,7 @@ class Translator {
   private position = 0;
   private depth = 0;
   private flags = '';
+  private lookingBehind = false;
   private groupCount = 0;
   private readonly groupNames = new Map<string, number>();
   /** JavaScript forgets what a group captured each time a loop around it starts again, and Java does not. */
@@ -82,7 +85,11 @@ class Translator {
     this.certain = before;
     const groups = branches.flatMap((branch) => branch.groups);
     const source = branches.map((branch) => branch.source).join('|');
-    return { source, mayBeEmpty: branches.some((branch) => branch.mayBeEmpty), groups, optional: groups };
+    const mayBeEmpty = branches.some((branch) => branch.mayBeEmpty);
+    const triesEmptyFirst = branches.some(
+      (branch, i) => branch.triesEmptyFirst || (branch.mayBeEmpty && i < branches.length - 1),
+    );
+    return { source, mayBeEmpty, triesEmptyFirst, groups, optional: groups };
   }
 
   private sequence(): Piece {
@@ -91,6 +98,7 @@ class Translator {
     return {
       source: pieces.map((piece) => piece.source).join(''),
       mayBeEmpty: pieces.every((piece) => piece.mayBeEmpty),
+      triesEmptyFirst: pieces.some((piece) => piece.triesEmptyFirst),
       groups: pieces.flatMap((piece) => piece.groups),
       optional: pieces.flatMap((piece) => piece.optional),
     };
@@ -99,6 +107,10 @@ class Translator {
   private repeated(piece: Piece): Piece {
     const [text, quantifier, least, most, mode] = this.take(/([*+?]|\{(\d+)(?:,(\d*))?\})([?+]?)/y) ?? [];
     if (text === undefined) return piece;
+    if (piece.source === '' && least) this.refuse('a { that repeats nothing');
+    if (piece.source === '') this.fail(`${quantifier} has nothing to repeat`);
+    if (piece.mayBeEmpty && piece.triesEmptyFirst) this.refuse('a repeated group that first tries to match nothing');
+    if (this.lookingBehind && (most === '' || /[*+]/.test(quantifier!))) this.refuse('a look-behind of any length');
     if (mode === '+') this.refuse(`the possessive quantifier ${text}`);
     if (most && Number(most) < Number(least)) this.fail(`the range ${quantifier} runs backwards`);
     const skippable = quantifier === '*' || quantifier === '?' || Number(least) === 0;
@@ -106,7 +118,9 @@ class Translator {
       for (const group of piece.mayBeEmpty ? piece.groups : piece.optional) this.unstable.add(group);
     if (skippable) for (const group of piece.groups) this.certain.delete(group);
     const optional = skippable ? piece.groups : piece.optional;
-    return { ...piece, source: `(?:${piece.source})${text}`, mayBeEmpty: piece.mayBeEmpty || skippable, optional };
+    const source = `(?:${piece.source})${text}`;
+    const triesEmptyFirst = mode === '?' && skippable;
+    return { ...piece, source, mayBeEmpty: piece.mayBeEmpty || skippable, triesEmptyFirst, optional };
   }
 
   private atom(): Piece {
@@ -148,7 +162,10 @@ class Translator {
     if (name && this.groupNames.has(name)) this.fail(`two groups are named ${name}`);
     if (name) this.groupNames.set(name, number!);
 
+    const { lookingBehind } = this;
+    if (look) this.lookingBehind = look.includes('<');
     const inner = this.alternatives();
+    this.lookingBehind = lookingBehind;
     if (!this.take(/\)/y)) this.fail('a ( is not closed');
     this.flags = outer;
     if (look && look !== '?=') {

@@ -23,7 +23,11 @@ interface Place {
  * or files of another format, and `messages` a topic.
  */
 export type Origin = Place &
-  ({ readonly kind: 'files' } | { readonly kind: 'standIn'; readonly options: FormatOptions } | { readonly kind: 'messages'; readonly topic: string });
+  (
+    | { readonly kind: 'files' }
+    | { readonly kind: 'standIn'; readonly options: FormatOptions }
+    | { readonly kind: 'messages'; readonly topic: string }
+  );
 
 export function locateSource(source: Source, context: QueryContext): Origin {
   const { request, samples, products } = context;
@@ -38,7 +42,9 @@ export function locateSource(source: Source, context: QueryContext): Origin {
   const formatName = resolved(source.format, "The source's format", source.span);
   const format = fileFormatOf(scannedFormat(source));
   const path = source.options.path;
-  const product = products.get(destinationOf(source.table && textOf(source.table), path && textOf(path.value), request.cwd));
+  const product = products.get(
+    destinationOf(source.table && textOf(source.table), path && textOf(path.value), request.cwd),
+  );
   if (product?.captured) {
     return { kind: 'standIn', root: product.folder, format: product.format, options: product.options, product };
   }
@@ -64,12 +70,9 @@ export function destinationOf(table: string | undefined, path: string | undefine
   return localPath(path, cwd) ?? path.replace(/\/+$/, '');
 }
 
-function locateFiles(
-  source: Source,
-  place: Place,
-  { products }: QueryContext,
-): Origin {
-  const [destination, product] = [...products].find(([destination]) => isAbsolute(destination) && isWithin(destination, place.root)) ?? [];
+function locateFiles(source: Source, place: Place, { products }: QueryContext): Origin {
+  const [destination, product] =
+    [...products].find(([destination]) => isAbsolute(destination) && isWithin(destination, place.root)) ?? [];
   if (destination !== undefined && product) {
     const root = join(product.folder, relative(destination, place.root));
     const isWhole = root === product.folder && place.glob === undefined;

@@ -63,11 +63,11 @@ async function prepareRead(job: Job, request: RunRequest, columns: JobContext['c
   for (const [index, query] of job.queries.entries()) {
     const prepared = await prepareQuery(query, index, context);
     // A later query may read this one's output, and would ask for a sample of it.
-if (!prepared) break;
-queries.push(prepared);
+    if (!prepared) break;
+    queries.push(prepared);
   }
   checkFolders(queries, context);
-for (const query of queries) checkTables(query, context);
+  for (const query of queries) checkTables(query, context);
   return { request, scratch: context.scratch, queries, needs: needs.list, notes: [...context.notes] };
 }
 
@@ -108,8 +108,11 @@ export function exclusiveFolders({ checkpoint, sinks, planned }: PreparedQuery):
 function checkTables({ tables, sinks }: PreparedQuery, { needs }: JobContext): void {
   for (const { selection, relation } of tables) {
     const overlaps = (path: string): boolean => isAbsolute(path) && isWithin(path, selection.root);
-    const sink = sinks.find(({ destination = '', files }) => overlaps(destination) || (files && overlaps(files.directory)));
-    if (sink) needs.add(unsupported(`Streamlens can't run a query that reads its own output, ${sink.name}.`, relation.span));
+    const sink = sinks.find(
+      ({ destination = '', files }) => overlaps(destination) || (files && overlaps(files.directory)),
+    );
+    if (sink)
+      needs.add(unsupported(`Streamlens can't run a query that reads its own output, ${sink.name}.`, relation.span));
   }
 }
 

@@ -48,7 +48,10 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
     const source = await needs.attempt(relation.span, () => prepareSource(relation, context));
     if (source) sources.set(relation.id, source);
   }
-  const planned = planQuery(runnable, { version: request.sparkVersion, schemaOf: ({ id }) => sources.get(id)?.columns });
+  const planned = planQuery(runnable, {
+    version: request.sparkVersion,
+    schemaOf: ({ id }) => sources.get(id)?.columns,
+  });
   const hasSources = sources.size === relations.length;
   for (const problem of hasSources ? planned.problems : groupingProblems(planned)) needs.add(asNeeds(problem));
   const checkpoint = await needs.attempt(query.span, () => locateCheckpoint(query, index, job));
@@ -83,7 +86,9 @@ export function sourcesOf({ input, sink }: Query): Source[] {
 /** A `foreachBatch` function that does more than write is captured whole, so its tables need no sample. */
 function withoutCapturedWrites(query: Query): Query {
   const { sink } = query;
-  return sink.kind === 'foreachBatch' && sink.unfollowed.length > 0 ? { ...query, sink: { ...sink, writes: [] } } : query;
+  return sink.kind === 'foreachBatch' && sink.unfollowed.length > 0
+    ? { ...query, sink: { ...sink, writes: [] } }
+    : query;
 }
 
 function leavesOf(relation: Relation): Source[] {

@@ -181,7 +181,15 @@ function withFiles(
     columns,
     partitionColumns,
   });
-  return { name, destination, span, columns, captured, files, output: { root: batch?.root, files, previewRows: limits.reportRows } };
+  return {
+    name,
+    destination,
+    span,
+    columns,
+    captured,
+    files,
+    output: { root: batch?.root, files, previewRows: limits.reportRows },
+  };
 }
 
 function deliveryOf({ batch, span, partitionBy }: Write, overwriteMode: 'static' | 'dynamic'): Delivery {

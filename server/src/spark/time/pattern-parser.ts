@@ -16,9 +16,11 @@ const FAILED = -1;
 const [YEAR, MONTH, DAY, DAY_OF_YEAR, HOUR, HOUR_OF_HALF, HALF, MINUTE, SECOND, MICROS, OFFSET] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
 ];
+/** A number out of range spoils the result, but doesn't make an optional section step back. */
+const OUT_OF_RANGE = 11;
 
 /** What has been read so far; NaN for the rest. */
-const fields = new Float64Array(OFFSET + 1);
+const fields = new Float64Array(OUT_OF_RANGE + 1);
 const civil = new Civil();
 
 /** The field of each letter, and its least and greatest value. Hours that count from 1 wrap round to 0. */
@@ -76,6 +78,7 @@ function store(field: number, value: number, next: number): number {
 }
 
 function resolveDays(): number {
+  if (fields[OUT_OF_RANGE] === 1) return Number.NaN;
   const year = fieldOr(YEAR, 1970);
   if (Number.isNaN(fields[DAY_OF_YEAR])) return checkedDaysOf(year, fieldOr(MONTH, 1), fieldOr(DAY, 1));
   const days = checkedDaysOf(year, 1, 1) + fields[DAY_OF_YEAR]! - 1;
@@ -133,7 +136,8 @@ function stepOf(part: PatternPart, reserved: number): Step {
   return (bytes, at, end) => {
     const next = numberEnd(bytes, at, end, count, width, reserved);
     const value = digitsValue(bytes, at, next);
-    return next === FAILED || value < least || value > greatest ? FAILED : store(field, value % wrap, next);
+    if (next === FAILED) return FAILED;
+    return value < least || value > greatest ? store(OUT_OF_RANGE, 1, next) : store(field, value % wrap, next);
   };
 }
 
