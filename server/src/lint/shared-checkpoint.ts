@@ -1,8 +1,8 @@
-import { basename, dirname, posix } from 'node:path';
+import { dirname, posix, relative } from 'node:path';
 import type { Span } from '../base/span';
 import { checkpointLocation, type Job, known, type Query, textOf } from '../spark/job';
 import type { Finding } from './finding';
-import type { JobFacts } from './job-facts';
+import { type JobFacts, upstream } from './job-facts';
 
 /** Queries that would write to one checkpoint, in this file or in one of the others. */
 export function findSharedCheckpoints({ queries, planned }: JobFacts, others: readonly Job[]): Finding[] {
@@ -25,7 +25,7 @@ export function findSharedCheckpoints({ queries, planned }: JobFacts, others: re
     const rivals = [...here, ...elsewhere].map(placeOf);
     const [first] = rivals;
     if (!first) return [];
-    const where = `${first.file === file ? 'on line ' : `at ${basename(first.file)}:`}${first.start.line + 1}`;
+    const where = `${first.file === file ? 'on line ' : `at ${relative(dirname(file), first.file)}:`}${first.start.line + 1}`;
     return [
       {
         code: 'shared-checkpoint',
@@ -59,17 +59,15 @@ function bothStart(a: Query, b: Query): boolean {
 
 /** The same stream to the same place is one query that is started again. */
 function isRestart(a: Query, b: Query): boolean {
-  const identity = ({ input, options, sink }: Query): string =>
-    JSON.stringify([
-      input.span,
-      options.path?.value,
-      options.topic?.value,
-      sink.kind === 'foreachBatch' ? sink.writes.map((write) => [write.options, write.table]) : sink,
-    ]);
-  return (
-    identity(a) === identity(b) &&
-    (a.input === b.input || (a.span.start.line === b.span.start.line && a.sink.kind === 'format'))
-  );
+  return identityOf(a) === identityOf(b);
+}
+
+function identityOf({ input, options, sink }: Query): string {
+  const sources = upstream(input).flatMap((step) => (step.kind === 'source' ? [[step.table, step.options]] : []));
+  const writes = sink.kind === 'foreachBatch' ? sink.writes.map((write) => [write.options, write.table]) : [];
+  // Without a write that is followed, a function is told by the place of its first effect.
+  const target = sink.kind === 'foreachBatch' ? (writes[0] ?? sink.unfollowed[0]?.span) : sink;
+  return JSON.stringify([sources, input.span, target, writes, options.path?.value, options.topic?.value]);
 }
 
 /** A library's query, seen once in the library itself and once in a job that calls it. */

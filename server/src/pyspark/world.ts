@@ -106,7 +106,8 @@ export class JobWorld implements World {
     if (FRAME_ONLY.has(name) || (FRAME_TOO.has(name) && carried.some((each) => each instanceof Frame))) {
       return this.frameFor(owner, site).attribute(name, site);
     }
-    if (LOGGING.has(name) || TEXT_METHODS.has(name)) return site.unknown(owner).with({ harmless: true });
+    if (LOGGING.has(name) || (TEXT_METHODS.has(name) && path !== 'os'))
+      return site.unknown(owner).with({ harmless: true });
     if (path === undefined) return site.unknown(owner).with({ harmless });
     if (name === 'get' && !isHarmless(path) && /^config\d*\b/.test(path))
       return new Native((call) => this.entry(owner, call));

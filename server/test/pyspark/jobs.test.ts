@@ -71,6 +71,7 @@ describe('a run stops', () => {
     ['if not READY:\n    raise ValueError()', '4: The job may stop here. Give --set READY=VALUE.'],
     ['import sys\nsys.exit(1)', '4: The job stops here.'],
     ['events = events.select(F.convert_timezone(None, F.lit("UTC"), "ts"))', 'but got NoneType'],
+['import os\nos.replace("a.json", "in/a.json")', "can't tell what `replace` does"],
 ['import shutil\nshutil.rmtree("checkpoint")', "4: Streamlens can't tell what `rmtree` does"],
     ['open("in/a.json", "w")', "doesn't write the files"],
     ['spark.range(1).write.json("in")', 'this is a batch write'],
