@@ -2,11 +2,13 @@ import type { Batch } from '../../columnar/column';
 import { batchToRows } from '../../columnar/rows';
 import type { DataType } from '../../spark/types';
 import type { TraceEntry } from './contract';
+import type { ExpiriesOf, Lookup } from './keys/lookup';
 import { copyRows } from './selection';
 import { type Piece, rowCount } from './stream';
 
 const OUTCOMES = ['duplicate', 'emitted', 'late'] as const;
-const LATE = 2;
+/** Positions in `OUTCOMES`. The first two are also a lookup's answers. */
+const [DUPLICATE, EMITTED, LATE] = [0, 1, 2];
 
 /** How many more rows of each outcome may be traced, in the order of `OUTCOMES`. */
 export type TraceRoom = number[];
@@ -38,22 +40,24 @@ export class DedupTrace {
     this.room = [...room];
   }
 
-  hasRoom(): boolean {
-    return this.room.some((rows) => rows > 0);
+  get wantedExpiries(): ExpiriesOf {
+    return this.room[EMITTED] ? 'all' : this.room[DUPLICATE] ? 'duplicates' : 'none';
   }
 
   /** `positions` has a row for each key that was looked up. The other rows were late. */
-  record({ task, file, rows }: Piece, positions: Int32Array, isNew: Uint8Array, keyExpiries: Float64Array): void {
+  record({ task, file, rows }: Piece, positions: Int32Array, emitted: number, lookup: Lookup): void {
+    const counts = [positions.length - emitted, emitted, rowCount(rows) - positions.length];
+    if (!counts.some((count, outcome) => count > 0 && this.room[outcome]! > 0)) return;
     const traced: number[] = [];
     const outcomes: number[] = [];
     const expiries: number[] = [];
     for (let position = 0, key = 0, count = rowCount(rows); position < count; position++) {
-      const outcome = key < positions.length && positions[key] === position ? isNew[key++]! : LATE;
+      const outcome = key < positions.length && positions[key] === position ? lookup.isNew[key++]! : LATE;
       if (this.room[outcome] === 0) continue;
       this.room[outcome]!--;
       traced.push(position);
       outcomes.push(outcome);
-      expiries.push(outcome === LATE ? Infinity : keyExpiries[key - 1]!);
+      expiries.push(outcome === LATE ? Infinity : lookup.expiries[key - 1]!);
     }
     if (traced.length === 0) return;
     const copy = copyRows(rows, Int32Array.from(traced), this.types);

@@ -3,6 +3,8 @@ import { partitionOf } from '../../../spark/hash';
 import { KeyBatch, sharedInts } from './key-batch';
 import { tableHash } from './table-hash';
 
+export type ExpiriesOf = 'none' | 'duplicates' | 'all';
+
 /**
  * One chunk's question to the owners of a dedup's shards, and their answer. It lies in shared memory:
  * the asking thread fills it, each owner answers for its own keys, and only then is it read or used again.
@@ -16,8 +18,9 @@ export class Lookup {
   readonly bounds: Int32Array;
   /** The answer: 1 for a key that was new, and otherwise 0. */
   isNew = new Uint8Array(new SharedArrayBuffer(0));
-  /** For a chunk that is traced: the watermark that evicts each key. */
-  expiries: Float64Array | undefined;
+  /** For a trace: of which keys the owners tell the watermark that evicts them. */
+  expiriesOf: ExpiriesOf = 'none';
+  expiries = new Float64Array(new SharedArrayBuffer(0));
 
   constructor(shards: number) {
     this.bounds = sharedInts(shards + 1);
@@ -27,14 +30,17 @@ export class Lookup {
 let shards = new Int32Array(0);
 
 /** For keys just encoded: sorts them by shard, turns each hash into its `tableHash`, and makes room for the rest. */
-export function prepareLookup(lookup: Lookup, traced: boolean): void {
+export function prepareLookup(lookup: Lookup, expiriesOf: ExpiriesOf): void {
   const { count, hashes, view, offsets } = lookup.keys;
   if (count > lookup.order.length) {
     lookup.order = sharedInts(hashes.length);
     lookup.times = sharedInts(hashes.length * 2);
     lookup.isNew = new Uint8Array(new SharedArrayBuffer(hashes.length));
   }
-  lookup.expiries = traced ? new Float64Array(new SharedArrayBuffer(count * 8)) : undefined;
+  lookup.expiriesOf = expiriesOf;
+  if (expiriesOf !== 'none' && count > lookup.expiries.length) {
+    lookup.expiries = new Float64Array(new SharedArrayBuffer(hashes.length * Float64Array.BYTES_PER_ELEMENT));
+  }
   shards = withRoom(shards, count);
   placeKeys(hashes, count, lookup.bounds.length - 1, shards);
   rehashKeys(hashes, count, view, offsets);

@@ -73,15 +73,15 @@ function ask(piece: Piece, { path, exchange, trace, onLate }: DedupParts): Held 
   const positions = path.onTime(piece.rows);
   onLate?.(rowCount(piece.rows) - positions.length);
   path.encode(piece.rows, positions, lookup.keys);
-  prepareLookup(lookup, trace?.hasRoom() ?? false);
+  prepareLookup(lookup, trace?.wantedExpiries ?? 'none');
   path.copyTimes(piece.rows, positions, lookup.times);
   const bytes = chunkBytes(piece.rows) + lookup.keys.view.byteLength;
   return { kind: 'held', piece, lookup, positions, ticket: exchange.ask(piece.task, lookup), bytes };
 }
 
 function keepNew({ piece, lookup, positions }: Held, { path, exchange, trace }: DedupParts): Chunk {
-  if (lookup.expiries) trace?.record(piece, positions, lookup.isNew, lookup.expiries);
   const kept = newPositions(positions, lookup.isNew);
+  trace?.record(piece, positions, kept.length, lookup);
   exchange.returnLookup(lookup);
   return path.keep(piece.rows, kept);
 }

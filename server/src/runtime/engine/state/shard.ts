@@ -30,17 +30,18 @@ export class Shard {
       this.duplicates += group.length - added;
       this.added(newIds.subarray(0, added), newNumbers, times);
     }
-    if (lookup.expiries) this.tellExpiries(lookup, numbers);
+    if (lookup.expiriesOf !== 'none') this.tellExpiries(lookup, numbers);
   }
 
   /** `numbers` has the number in the lookup of each new id's key. */
   protected added(_ids: Int32Array, _numbers: Int32Array, _times: Int32Array): void {}
 
-  private tellExpiries({ keys, expiries }: Lookup, numbers: Int32Array): void {
+  private tellExpiries({ keys, isNew, expiriesOf, expiries }: Lookup, numbers: Int32Array): void {
     const { view, offsets, hashes } = keys;
     for (const key of numbers) {
+      if (isNew[key] && expiriesOf !== 'all') continue;
       const id = this.keys.table.find(view, offsets[key]!, offsets[key + 1]! - offsets[key]!, hashes[key]);
-      expiries![key] = this.keys.expiryMs(id);
+      expiries[key] = this.keys.expiryMs(id);
     }
   }
 }
