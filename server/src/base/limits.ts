@@ -39,6 +39,7 @@ export const limits = {
   sortedStateRows: 1_000_000,
 
   // Runs
+  /** The static side of a join, in memory, after its filters and with only the columns that are used. */
   staticTableBytes: 1024 * MiB,
   /** Of each verdict, so that a flood of emitted rows can't hide a late one. */
   traceRows: 30_000,

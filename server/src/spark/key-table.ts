@@ -8,9 +8,11 @@ const LARGEST_PAGE = UNIT << PAGE_SHIFT;
 const SMALLEST_PAGE = 1024;
 const NONE = -1;
 const ENTRY_BYTES = 12;
-const GROUP = 256;
 /** Up to this size a table that only grows does so fourfold, and so is rebuilt less often. */
 const MANY_KEYS = 1 << 22;
+
+/** How many keys to `prefetch` at a time: they must still be in the cache when their turn comes. */
+export const PREFETCH_KEYS = 256;
 
 /** The hash that a `KeyTable` uses unless it is given another. */
 export function hashKey(view: DataView, start: number, length: number): number {
@@ -194,8 +196,8 @@ export class KeyTable {
     // New slots too: a page that is read before it is written faults twice.
     this.slots.fill(0);
     this.usedSlots = this.size;
-    for (let id = 0; id < this.idLimit; id += GROUP) {
-      placeEntries(this.entries, id, Math.min(id + GROUP, this.idLimit), this.slots);
+    for (let id = 0; id < this.idLimit; id += PREFETCH_KEYS) {
+      placeEntries(this.entries, id, Math.min(id + PREFETCH_KEYS, this.idLimit), this.slots);
     }
   }
 }

@@ -4,7 +4,7 @@ import { type Division, divide } from './division';
 import { loadProgram, type Program } from './program';
 import { mergeTallies } from './tally';
 import { Crew } from './threads/crew';
-import { machineMemory, threadsFor, workBytes } from './threads/sizing';
+import { loadingBytes, machineMemory, threadsFor, workBytes } from './threads/sizing';
 import { traceRoom } from './trace';
 
 /** Checks the options of the plan's readers and writers. Nothing is written until the first batch. */
@@ -20,7 +20,7 @@ export async function startEngine(plan: EnginePlan): Promise<Engine> {
 
   async function prepare(batch: Parameters<typeof divide>[1]): Promise<{ division: Division; crew: Crew }> {
     const division = divide(program, batch, upcoming);
-    const bytes = workBytes(program, division);
+    const bytes = workBytes(program, division) + (crew ? 0 : loadingBytes(plan.state));
     const threads = plan.threads ?? threadsFor(plan, bytes, bytesDone + bytes);
     // State moves to new owners by way of the checkpoint, which only twice the threads are worth.
     if (crew && threads < crew.size * 2) return { division, crew };

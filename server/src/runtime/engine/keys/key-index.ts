@@ -1,6 +1,6 @@
 import { type Column, type FixedColumn, isValid, stride } from '../../../columnar/column';
 import { BATCH_ROWS } from '../../../formats/format';
-import { KeyTable } from '../../../spark/key-table';
+import { KeyTable, PREFETCH_KEYS } from '../../../spark/key-table';
 import { encodeColumnKeys } from './encode-columns';
 import { KeyBatch } from './key-batch';
 
@@ -12,8 +12,6 @@ export interface KeyIndex {
   find(columns: readonly Column[], rows: Int32Array): Int32Array;
 }
 
-/** How many keys have their slots fetched together. */
-const GROUP = 256;
 /** Integers are their own numbers if they span at most this many values for each row. */
 const DENSE_SPAN = 8;
 const INTEGER_KINDS = new Set(['byte', 'short', 'integer', 'long', 'date']);
@@ -37,8 +35,8 @@ function hashedIndex(columns: readonly Column[], rows: Int32Array): KeyIndex {
     limit: table.size,
     find(probed, probedRows) {
       const ids = new Int32Array(probedRows.length);
-      for (let first = 0; first < ids.length; first += GROUP) {
-        encodeColumnKeys(probed, probedRows.subarray(first, first + GROUP), keys);
+      for (let first = 0; first < ids.length; first += PREFETCH_KEYS) {
+        encodeColumnKeys(probed, probedRows.subarray(first, first + PREFETCH_KEYS), keys);
         findKeys(table, keys, ids.subarray(first));
       }
       return ids;

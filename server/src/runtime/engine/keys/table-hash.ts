@@ -12,7 +12,7 @@ export function tableHash(sparkHash: number, view: DataView, start: number): num
 }
 
 /** `view` shows the same memory as `bytes`. */
-type KeyHasher = (bytes: Uint8Array, view: DataView, start: number, end: number) => number;
+export type KeyHasher = (bytes: Uint8Array, view: DataView, start: number, end: number) => number;
 
 /** The `tableHash` of a key that is read from a checkpoint. The usual types are hashed where they lie. */
 export function storedKeyHasher(types: readonly DataType[]): KeyHasher {

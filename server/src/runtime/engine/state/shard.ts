@@ -1,4 +1,4 @@
-import type { KeyTable } from '../../../spark/key-table';
+import { type KeyTable, PREFETCH_KEYS } from '../../../spark/key-table';
 import type { StateMetrics, StateSettings } from '../contract';
 import { highWord, lowWord } from '../event-time';
 import type { Lookup } from '../keys/lookup';
@@ -7,11 +7,9 @@ import { LiveKeys } from './live-keys';
 import { RecordWriter } from './record-writer';
 import type { StateHandle } from './store';
 
-/** How many keys have their slots fetched together. They must still be in the cache when their turn comes. */
-const GROUP = 256;
-const groupHashes = new Int32Array(GROUP);
-const newIds = new Int32Array(GROUP);
-const newNumbers = new Int32Array(GROUP);
+const groupHashes = new Int32Array(PREFETCH_KEYS);
+const newIds = new Int32Array(PREFETCH_KEYS);
+const newNumbers = new Int32Array(PREFETCH_KEYS);
 
 /** The part of a dedup that runs where the keys are, for both paths. This one forgets them after the batch. */
 export class Shard {
@@ -24,8 +22,8 @@ export class Shard {
     const { order, bounds, isNew, times, keys } = lookup;
     const { table } = this.keys;
     const numbers = order.subarray(bounds[shard], bounds[shard + 1]);
-    for (let from = 0; from < numbers.length; from += GROUP) {
-      const group = numbers.subarray(from, from + GROUP);
+    for (let from = 0; from < numbers.length; from += PREFETCH_KEYS) {
+      const group = numbers.subarray(from, from + PREFETCH_KEYS);
       const added = addKeys(table, group, keys.view, keys.offsets, keys.hashes, isNew);
       this.duplicates += group.length - added;
       this.added(newIds.subarray(0, added), newNumbers, times);

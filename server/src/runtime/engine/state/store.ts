@@ -2,12 +2,9 @@ import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../../base/errors';
 import { Folder } from '../../../checkpoint/folder';
 import { EXTENSIONS, type StateFile, stateFiles } from '../../../checkpoint/state-files';
-import { viewOf } from '../../../columnar/bytes';
 import type { DataType } from '../../../spark/types';
-import { WORD } from '../../../spark/unsafe-row';
 import { listNames, removeFile } from '../../files';
 import type { StateMetrics, StateSettings } from '../contract';
-import { storedKeyHasher } from '../keys/table-hash';
 import { allSettled } from '../settle';
 import { type Expiry, LiveKeys } from './live-keys';
 import { RecordWriter } from './record-writer';
@@ -62,8 +59,7 @@ export class StateStore {
     const files = stateFiles(listNames(directory));
     const keys = new LiveKeys(layout.expiry);
     const partition = { directory, keys, writer: new StateFileWriter(), files, recordsSinceSnapshot: 0, bytes: 0 };
-    if (version > 0) await this.replay(partition, name, layout.types, version);
-    keys.schedule(keys.ids());
+    if (version > 0) await this.restore(partition, name, layout.types, version);
     this.partitions.set(name, partition);
     this.weigh(partition);
   }
@@ -109,34 +105,19 @@ export class StateStore {
     for (const { writer } of this.partitions.values()) writer.abort();
   }
 
-  private async replay(partition: Partition, name: string, types: readonly DataType[], version: number): Promise<void> {
+  private async restore(
+    partition: Partition,
+    name: string,
+    types: readonly DataType[],
+    version: number,
+  ): Promise<void> {
     // A first run has no use for the decoders.
-    const { replayPartition } = await import('../../../checkpoint/replay');
+    const { restoreKeys } = await import('./restore');
     const { directory, provider } = this.settings;
-    const { keys } = partition;
-    const hashOf = storedKeyHasher(types);
-    let viewed: Uint8Array | undefined;
-    let view: DataView;
-    const see = (bytes: Uint8Array): void => {
-      if (bytes === viewed) return;
-      view = viewOf((viewed = bytes));
-      this.weigh(partition);
-    };
     const place = { folder: new Folder(dirname(directory)), path: `${basename(directory)}/${name}`, provider };
-    replayPartition(place, version, {
-      put(bytes, keyStart, keyEnd, valueStart) {
-        see(bytes);
-        const id = keys.table.add(view, keyStart, keyEnd - keyStart, hashOf(bytes, view, keyStart, keyEnd));
-        const slot = valueStart + WORD;
-        if (keys.values) keys.setValue(id, view.getInt32(slot, true), view.getInt32(slot + 4, true));
-      },
-      delete(bytes, keyStart, keyEnd) {
-        see(bytes);
-        const id = keys.table.find(view, keyStart, keyEnd - keyStart, hashOf(bytes, view, keyStart, keyEnd));
-        if (id >= 0) keys.table.remove(id);
-        partition.recordsSinceSnapshot += 2;
-      },
-    });
+    // A snapshot would be spared each deletion, and the record that it undoes.
+    partition.recordsSinceSnapshot =
+      2 * restoreKeys(place, version, types, partition.keys, () => this.weigh(partition));
   }
 
   private async snapshot(partition: Partition, version: number): Promise<void> {

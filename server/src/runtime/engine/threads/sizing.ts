@@ -1,5 +1,9 @@
+import { statSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
-import type { EnginePlan } from '../contract';
+import { join } from 'node:path';
+import { stateFiles } from '../../../checkpoint/state-files';
+import { listNames } from '../../files';
+import type { EnginePlan, StateSettings } from '../contract';
 import type { Division } from '../division';
 import type { Program } from '../program';
 import { sum } from '../stream';
@@ -12,6 +16,8 @@ const LEAST_SHARE_BYTES = 512 * 1024;
 const MOST_THREADS = 32;
 /** About how much larger a table is in memory than in its files. */
 const EXPANSION = 8;
+/** State files hold bare keys, and are quicker to load than input is to process. */
+const STATE_BYTES_PER_INPUT_BYTE = 4;
 
 /** How much work a batch is, as bytes of plain input. A file that splits is large, however well it was compressed. */
 export function workBytes({ scans }: Program, division: Division): number {
@@ -19,6 +25,22 @@ export function workBytes({ scans }: Program, division: Division): number {
   const files = new Set(tasks.map(({ file }) => file));
   const fileBytes = sum([...files], ({ size }) => size);
   return Math.max(fileBytes, (tasks.length - files.size) * BYTES_PER_THREAD);
+}
+
+/** The same for loading the state, judged by the first partition of each dedup. */
+export function loadingBytes({ directory, partitions, keyOrders }: StateSettings): number {
+  const firstPartitionBytes = (operator: string): number => {
+    const folder = join(directory, operator, '0');
+    const files = stateFiles(listNames(folder));
+    const chain = files.slice(
+      Math.max(
+        0,
+        files.findLastIndex(({ kind }) => kind === 'snapshot'),
+      ),
+    );
+    return sum(chain, ({ name }) => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0);
+  };
+  return (sum(Object.keys(keyOrders), firstPartitionBytes) * partitions) / STATE_BYTES_PER_INPUT_BYTE;
 }
 
 /** `runBytes` is the work of the run so far, this batch included. */
