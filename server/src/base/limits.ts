@@ -40,7 +40,7 @@ export const limits = {
 
   // Runs
   /** The static side of a join, in memory, after its filters and with only the columns that are used. */
-  staticTableBytes: 1024 * MiB,
+  staticTableBytes: 512 * MiB,
   /** Of each verdict, so that a flood of emitted rows can't hide a late one. */
   traceRows: 30_000,
   threads: 32,

@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { columnOf } from '../../src/columnar/rows';
 import { withConversions } from '../../src/runtime/engine/choose-paths';
+import { boundedRanges, RowWidths } from '../../src/runtime/engine/chunk-size';
 import { flattenPlan } from '../../src/spark/plan';
+import { STRING } from '../../src/spark/types';
 import { engineFor, filesIn, type Json, planFor, type Setup, sorted } from './harness';
 
 const TABLE = 'table = spark.read.schema("n INT, label STRING").json("table")\n';
@@ -165,6 +168,30 @@ result = events.join(table, events.n + events.more == table.n).select("id")`;
   const input = [...probes.map((n, id) => ({ id, n, more: 0 })), { id: -1, n: 2 ** 53, more: 1 }, { id: -2 }];
   const expected = keys.filter((key) => probes.includes(key)).map((key) => ({ id: probes.indexOf(key) }));
   expect((await engine.run(0, [input])).rows).toEqual([sorted(expected)]);
+});
+
+test('wide rows are repeated in bounded chunks, and none is lost', () => {
+  const column = columnOf(STRING, [new Uint8Array(2 ** 20), new Uint8Array(1)]);
+  const from = new RowWidths([column], 2);
+  const rangesOf = (row: number, count: number) => boundedRanges({ from, rows: new Int32Array(count).fill(row) });
+  expect(rangesOf(0, 70)).toEqual([
+    [0, 32],
+    [32, 64],
+    [64, 70],
+  ]);
+  expect(rangesOf(1, 40_000)).toEqual([
+    [0, 32_768],
+    [32_768, 40_000],
+  ]);
+});
+
+test("a join's condition is tested on wide rows a part at a time", async () => {
+  const engine = await engineFor({
+    code: `${TABLE}result = events.join(table, (F.length("id") + table.n) % 2 == 1).select("label")`,
+    table: Array.from({ length: 40 }, (_, n) => ({ n, label: `${n}` })),
+  });
+  const odd = Array.from({ length: 20 }, (_, n) => ({ label: `${n * 2 + 1}` }));
+  expect((await engine.run(0, [[{ id: 'x'.repeat(2 ** 20) }]])).rows).toEqual([sorted(odd)]);
 });
 
 test("a static table that reads the batch's time is loaded anew for each batch", async () => {

@@ -5,12 +5,18 @@ import { columnOf } from '../../columnar/rows';
 import type { DataType } from '../../spark/types';
 import { sum } from './stream';
 
-/** The selected rows of all the batches, as one. */
+/** A copy of the selected rows, whose offsets start at zero and whose buffers hold nothing else. */
+export function trimBatch(batch: Batch): Batch {
+  const rows = selectedRows(batch);
+  return { length: rows.length, columns: batch.columns.map((column) => gather(column, rows)), selection: null };
+}
+
+/** The batches must be trimmed. */
 export function concatenateBatches(types: readonly DataType[], batches: readonly Batch[]): Batch {
-  // Gathering leaves each column's offsets starting at zero, and its buffers no longer than it needs.
-  const parts = batches.map((batch) => batch.columns.map((column) => gather(column, selectedRows(batch))));
-  const columns = types.map((type, at) => concatenate([columnOf(type, []), ...parts.map((part) => part[at]!)]));
-  return { length: sum(batches, (batch) => selectedRows(batch).length), columns, selection: null };
+  const columns = types.map((type, at) =>
+    concatenate([columnOf(type, []), ...batches.map((batch) => batch.columns[at]!)]),
+  );
+  return { length: sum(batches, (batch) => batch.length), columns, selection: null };
 }
 
 function concatenate(parts: readonly Column[]): Column {

@@ -1,7 +1,8 @@
+import { chunkBytes } from './chunk-size';
 import type { Division } from './division';
 import { readTasks } from './operators/scan';
 import type { Program } from './program';
-import { chunkBytes, type Piece, type Stream, type TaskEnd } from './stream';
+import { type Piece, type Stream, type TaskEnd } from './stream';
 import { noteMalformed, Tally } from './tally';
 
 /** About what a thread decodes while one batch is made durable and the next is logged. */

@@ -1,7 +1,8 @@
 import { type Batch, type Column, type FixedColumn, isValid } from '../../columnar/column';
-import { gather, rowRange } from '../../columnar/gather';
+import { rowRange } from '../../columnar/gather';
 import { rowsToBatch } from '../../columnar/rows';
 import type { DataType } from '../../spark/types';
+import { trimBatch } from './concatenate';
 import type { Chunk } from './stream';
 
 let numbers = rowRange(0, 0);
@@ -47,6 +48,5 @@ export function copyRows(chunk: Chunk, positions: Int32Array, types: readonly Da
       Array.from(positions, (position) => chunk[position]!),
     );
   }
-  const rows = rowsAt(chunk, positions);
-  return { length: rows.length, columns: chunk.columns.map((column) => gather(column, rows)), selection: null };
+  return trimBatch({ ...chunk, selection: rowsAt(chunk, positions) });
 }

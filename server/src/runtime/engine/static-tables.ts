@@ -5,13 +5,14 @@ import type { Context } from '../../expressions/evaluate';
 import type { JoinStep } from '../../planner/operator';
 import type { Row } from '../../spark/values';
 import type { PlannedOperator } from './choose-paths';
-import { concatenateBatches } from './concatenate';
+import { chunkBytes } from './chunk-size';
+import { concatenateBatches, trimBatch } from './concatenate';
 import { Intake } from './intake';
 import { joinRules } from './operators/join';
 import { buildColumnTable, joinColumns } from './operators/join-columns';
 import { buildRowTable, joinRows } from './operators/join-rows';
 import { Pipeline, type Surroundings } from './pipeline';
-import { type Chunk, chunkBytes, type Transform, typesOf } from './stream';
+import { type Chunk, type Transform, typesOf } from './stream';
 import { ALONE } from './threads/exchange';
 
 /** A join whose static side is loaded. It is compiled for each batch, since expressions can read the batch's time. */
@@ -66,8 +67,9 @@ function readWhole(side: PlannedOperator, around: Surroundings): Chunk[] {
   let bytes = 0;
   for (const event of pipeline.streamOf(side)) {
     if (event.kind !== 'rows') continue;
-    chunks.push(event.rows);
-    bytes += chunkBytes(event.rows);
+    const chunk = Array.isArray(event.rows) ? event.rows : trimBatch(event.rows);
+    chunks.push(chunk);
+    bytes += chunkBytes(chunk);
     if (bytes <= limits.staticTableBytes) continue;
     const limit = `${limits.staticTableBytes / 2 ** 20} MiB`;
     throw new UserError(`This table takes more than ${limit} of memory. Run the job with --on spark.`, side.span);

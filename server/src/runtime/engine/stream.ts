@@ -1,6 +1,5 @@
-import { type Batch, type Column, selectedCount } from '../../columnar/column';
+import { type Batch, selectedCount } from '../../columnar/column';
 import { batchToRows, rowsToBatch } from '../../columnar/rows';
-import { BATCH_ROWS } from '../../formats/format';
 import type { DataType, Field } from '../../spark/types';
 import type { Row } from '../../spark/values';
 import type { Path } from './choose-paths';
@@ -75,40 +74,6 @@ export function typesOf(fields: readonly Field[]): DataType[] {
   return fields.map((field) => field.type);
 }
 
-const BYTES_PER_ROW_VALUE = 64;
-
-/** About how much memory a chunk keeps alive. */
-export function chunkBytes(chunk: Chunk): number {
-  if (!Array.isArray(chunk)) return sum(chunk.columns, columnBytes);
-  const first = chunk[0] ?? [];
-  return chunk.length * sum(first, (value) => BYTES_PER_ROW_VALUE + (value instanceof Uint8Array ? value.length : 0));
-}
-
-function columnBytes(column: Column): number {
-  switch (column.layout) {
-    case 'fixed':
-      return column.values.byteLength;
-    case 'bytes':
-      return column.offsets.byteLength + column.bytes.byteLength;
-    case 'list':
-      return column.offsets.byteLength + columnBytes(column.elements);
-    case 'struct':
-      return sum(column.fields, columnBytes);
-  }
-}
-
 export function sum<Item>(items: readonly Item[], measure: (item: Item) => number): number {
   return items.reduce((total, item) => total + measure(item), 0);
-}
-
-/** The rows that each row gives rise to, in bounded chunks. */
-export function* inChunks(rows: readonly Row[], expand: (row: Row) => readonly Row[]): Iterable<Row[]> {
-  let chunk: Row[] = [];
-  for (const row of rows) {
-    for (const result of expand(row)) chunk.push(result);
-    if (chunk.length < BATCH_ROWS) continue;
-    yield chunk;
-    chunk = [];
-  }
-  yield chunk;
 }

@@ -7,8 +7,9 @@ import { BATCH_ROWS } from '../../../formats/format';
 import type { ExplodeStep } from '../../../planner/operator';
 import { INTEGER } from '../../../spark/types';
 import type { Row } from '../../../spark/values';
+import { boundedRanges, inChunks, RowWidths } from '../chunk-size';
 import { firstNumbers } from '../selection';
-import { type ChunkOperator, inChunks } from '../stream';
+import { type ChunkOperator } from '../stream';
 
 export function explode(step: ExplodeStep, context: Context): ChunkOperator {
   return {
@@ -39,6 +40,9 @@ function* explodeBatch(step: ExplodeStep, batch: Batch, lists: ListColumn): Iter
   const rows = selectedRows(batch);
   const sizeOf = (row: number): number => (isValid(validity, row) ? offsets[row + 1]! - offsets[row]! : 0);
   const leastRows = Number(step.outer);
+  const kept = step.kept.map((at) => batch.columns[at]!);
+  const widths = new RowWidths(kept, batch.length);
+  const elements = lists.type.kind === 'map' ? (lists.elements as StructColumn).fields : [lists.elements];
   for (let first = 0, end = 0; first < rows.length; first = end) {
     let length = 0;
     let longest = 0;
@@ -60,13 +64,14 @@ function* explodeBatch(step: ExplodeStep, batch: Batch, lists: ListColumn): Iter
         members[to] = offsets[row]! + position;
       }
     }
-    const elements = lists.type.kind === 'map' ? (lists.elements as StructColumn).fields : [lists.elements];
-    const columns = [
-      ...step.kept.map((at) => gather(batch.columns[at]!, parents)),
-      ...(step.withPosition ? [gather(countingColumn(longest), positions)] : []),
-      ...elements.map((column) => gather(column, members)),
-    ];
-    yield { length, columns, selection: null };
+    for (const range of boundedRanges({ from: widths, rows: parents })) {
+      const columns = [
+        ...kept.map((column) => gather(column, parents.subarray(...range))),
+        ...(step.withPosition ? [gather(countingColumn(longest), positions.subarray(...range))] : []),
+        ...elements.map((column) => gather(column, members.subarray(...range))),
+      ];
+      yield { length: range[1] - range[0], columns, selection: null };
+    }
   }
 }
 

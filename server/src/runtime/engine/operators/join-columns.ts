@@ -3,17 +3,19 @@ import { type Batch, type Column, isValid } from '../../../columnar/column';
 import { gather, selectedRows } from '../../../columnar/gather';
 import type { Bound } from '../../../expressions/bound';
 import type { Context } from '../../../expressions/evaluate';
-import { compileVector } from '../../../expressions/vector';
+import { compileVector, type Kernel } from '../../../expressions/vector';
 import { BATCH_ROWS } from '../../../formats/format';
+import { boundedRanges, RowWidths } from '../chunk-size';
 import { indexKeys, type KeyIndex } from '../keys/key-index';
 import { groupByNumber } from '../keys/lookup';
 import { withoutSignedZeros } from '../keys/signed-zero';
 import { firstNumbers, rowsWhere, select } from '../selection';
-import { type Transform } from '../stream';
+import type { Transform } from '../stream';
 import type { JoinRules } from './join';
 
 export interface ColumnTable {
   readonly columns: readonly Column[];
+  readonly widths: RowWidths;
   readonly index: KeyIndex;
   /** The rows with key `id` are `rows[bounds[id]]` up to `rows[bounds[id + 1]]`. */
   readonly rows: Int32Array;
@@ -39,24 +41,24 @@ export function buildColumnTable(batch: Batch, rules: JoinRules, context: Contex
   const starts = bounds.subarray(0, -1);
   const isUnique = starts.every((start, id) => bounds[id + 1]! - start <= 1);
   const onlyRows = isUnique ? starts.map((start, id) => (bounds[id + 1] === start ? -1 : rows[start]!)) : undefined;
-  return { columns: batch.columns, index, rows, bounds, onlyRows };
+  return { columns: batch.columns, widths: new RowWidths(batch.columns, batch.length), index, rows, bounds, onlyRows };
 }
 
 export function joinColumns(table: ColumnTable, rules: JoinRules, context: Context): Transform<Batch> {
   const keysOf = compileKeys(rules.probeKeys, context);
   const condition = rules.condition && compileVector(rules.condition, context);
-  const gatherPairs = (batch: Batch, { probe, build }: Pairs): Batch => {
-    const probed = batch.columns.map((column) => gather(column, probe));
-    const built = table.columns.map((column) => gather(column, build));
-    return { length: probe.length, columns: rules.arrange(probed, built), selection: null };
-  };
-  const meetingCondition = (batch: Batch, pairs: Pairs): Pairs => {
-    if (!condition || pairs.probe.length === 0) return pairs;
-    const kept = rowsWhere(condition(gatherPairs(batch, pairs)), firstNumbers(pairs.probe.length));
-    return { probe: kept.map((pair) => pairs.probe[pair]!), build: kept.map((pair) => pairs.build[pair]!) };
-  };
 
   return function* (batch) {
+    let widths: RowWidths | undefined;
+    function* gatherPairs({ probe, build }: Pairs): Iterable<Batch> {
+      widths ??= new RowWidths(batch.columns, batch.length);
+      for (const range of boundedRanges({ from: widths, rows: probe }, { from: table.widths, rows: build })) {
+        const probed = batch.columns.map((column) => gather(column, probe.subarray(...range)));
+        const built = table.columns.map((column) => gather(column, build.subarray(...range)));
+        yield { length: range[1] - range[0], columns: rules.arrange(probed, built), selection: null };
+      }
+    }
+
     const rows = selectedRows(batch);
     const ids = table.index.find(keysOf(batch), rows);
     for (let first = 0, end = 0; first < rows.length; first = end) {
@@ -65,18 +67,36 @@ export function joinColumns(table: ColumnTable, rules: JoinRules, context: Conte
       const candidates = table.onlyRows
         ? pairOnce(table.onlyRows, part, ids)
         : pairUp(table, part, ids.subarray(first, end));
-      const matches = meetingCondition(batch, candidates);
+      const matches = condition ? meeting(condition, candidates, gatherPairs(candidates)) : candidates;
       const pairs = rules.matched === 'pairs' && !rules.keepsUnmatched ? matches : applyRules(rules, part, matches);
       if (rules.matched !== 'pairs') yield select(batch, pairs.probe);
-      else if (part.length < rows.length || repeatsRows(pairs.probe)) yield gatherPairs(batch, pairs);
+      else if (part.length < rows.length || !fitsInPlace(table, pairs)) yield* gatherPairs(pairs);
       else {
-        // No row has two matches, so the stream's columns stay as they are.
         const partners = partnersByRow(pairs, batch.length);
         const built = table.columns.map((column) => gather(column, partners));
         yield select({ ...batch, columns: rules.arrange(batch.columns, built) }, pairs.probe);
       }
     }
   };
+}
+
+/** The pairs that meet the condition. `joined` has a row for each. It writes over `pairs`, behind what is read. */
+function meeting(condition: Kernel, { probe, build }: Pairs, joined: Iterable<Batch>): Pairs {
+  let count = 0;
+  let first = 0;
+  for (const batch of joined) {
+    for (const row of rowsWhere(condition(batch), firstNumbers(batch.length))) {
+      probe[count] = probe[first + row]!;
+      build[count++] = build[first + row]!;
+    }
+    first += batch.length;
+  }
+  return { probe: probe.subarray(0, count), build: build.subarray(0, count) };
+}
+
+/** Whether the stream's columns can stay as they are, with the table's put beside them. */
+function fitsInPlace({ widths }: ColumnTable, { probe, build }: Pairs): boolean {
+  return !repeatsRows(probe) && boundedRanges({ from: widths, rows: build }).length <= 1;
 }
 
 function compileKeys(keys: readonly Bound[], context: Context): (batch: Batch) => Column[] {

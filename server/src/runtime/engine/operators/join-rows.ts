@@ -4,8 +4,9 @@ import type { Context } from '../../../expressions/evaluate';
 import { compileRow } from '../../../expressions/evaluate';
 import { encodeUnsafeRow } from '../../../spark/unsafe-row';
 import type { Row } from '../../../spark/values';
+import { inChunks } from '../chunk-size';
 import { withoutSignedZero } from '../keys/signed-zero';
-import { inChunks, type Transform } from '../stream';
+import { type Transform } from '../stream';
 import type { JoinRules } from './join';
 
 export interface RowTable {

@@ -7,10 +7,10 @@ import type { Context } from '../../../expressions/evaluate';
 import type { FileEncoder, FileWriter } from '../../../formats/format';
 import type { Field } from '../../../spark/types';
 import { DurableFile } from '../../files';
+import { chunkBytes } from '../chunk-size';
 import type { FileTarget, WrittenFile } from '../contract';
 import { select } from '../selection';
 import { allSettled, awaitedLater } from '../settle';
-import { chunkBytes } from '../stream';
 import { type FolderRows, folderSorter } from './folders';
 
 /** Each open file has buffers of its own. The rows of any further folders wait, and are written together. */
