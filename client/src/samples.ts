@@ -7,7 +7,6 @@ export function registerSamples(context: ExtensionContext): void {
     await commands.executeCommand(command, Uri.joinPath(await samplesFolder(context), name));
   };
   addCommands(context, {
-    getStarted: () => commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
     openSamplePlan: open('vscode.open', 'udf-fallback.plan'),
     openSampleMistake: open('vscode.open', 'clicks_to_delta.py'),
     openSampleJob: open('vscode.open', 'dedup_orders.py'),
