@@ -28,7 +28,13 @@ export function boundArguments(expression: Bound): readonly Bound[] {
 
 /** The expression and all that is inside it, outermost first. */
 export function flattenBound(expression: Bound): Bound[] {
-  return [expression, ...boundArguments(expression).flatMap(flattenBound)];
+  const parts: Bound[] = [];
+  const visit = (part: Bound): void => {
+    parts.push(part);
+    if ('args' in part) part.args.forEach(visit);
+  };
+  visit(expression);
+  return parts;
 }
 
 /** The expression with each input column replaced. */

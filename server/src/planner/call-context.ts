@@ -7,7 +7,7 @@ import { sameName } from '../expressions/type-rules';
 import type { Expression } from '../spark/expression';
 import type { Relation, Text } from '../spark/job';
 import type { Semantics } from '../spark/semantics';
-import { type Field, typeName, UNKNOWN } from '../spark/types';
+import { type DataType, type Field, typeName, UNKNOWN } from '../spark/types';
 import { droppedColumns, type Frame } from './frame';
 import { type Attribute, is, type NamedColumn, referenceTo } from './logical';
 import type { Problem } from './problem';
@@ -153,7 +153,10 @@ export class CallContext {
     if (attribute && (other || (reference.relation !== undefined && frame.ambiguous.has(attribute.id)))) {
       throw new UserError(`\`${name}\` could be more than one column. Alias the DataFrames, and qualify it.`, span);
     }
-    if (attribute) return { bound: { ...referenceTo(attribute), span }, rest: found.rest };
+    if (attribute) {
+      this.checkFields(attribute.type, found.rest, span);
+      return { bound: { ...referenceTo(attribute), span }, rest: found.rest };
+    }
     if (name === '_metadata')
       return { bound: unknownValue('The bundled runtime has no `_metadata` column.'), rest: [] };
     if (frame.node.open)
@@ -163,6 +166,18 @@ export class CallContext {
       frame.node.output.map((column) => column.name),
       span,
     );
+  }
+
+  private checkFields(type: DataType, [name, ...rest]: readonly string[], span: Span): void {
+    if (name === undefined || type.kind !== 'struct') return;
+    const field = type.fields.find((each) => this.sameName(each.name, name));
+    if (!field)
+      throw new UnknownColumn(
+        name,
+        type.fields.map((each) => each.name),
+        span,
+      );
+    this.checkFields(field.type, rest, span);
   }
 
   private lookUp(

@@ -1,4 +1,4 @@
-import { type Bound, flattenBound } from '../expressions/bound';
+import type { Bound } from '../expressions/bound';
 import type { JoinType, Relation } from '../spark/job';
 import { type Field, WATERMARK_DELAY_KEY } from '../spark/types';
 
@@ -68,8 +68,10 @@ export function logical(
   return { step, children, output: outputOf(step, children), open, calls: [call] };
 }
 
+/** The same node if nothing has changed. */
 export function rebuild(node: Logical, children: readonly Logical[], step: LogicalStep = node.step): Logical {
-  return { ...node, step, children, output: outputOf(step, children) };
+  if (step === node.step && children.every((child, i) => child === node.children[i])) return node;
+  return { step, children, output: outputOf(step, children), open: node.open, calls: node.calls };
 }
 
 export function onlyChild(node: Logical): Logical {
@@ -86,7 +88,13 @@ export function passThrough(attribute: Attribute): NamedColumn {
 
 /** The ids of the attributes that the expressions read, once for each use. */
 export function referencesOf(expressions: readonly Bound[]): number[] {
-  return expressions.flatMap(flattenBound).flatMap((part) => (part.kind === 'input' ? [part.index] : []));
+  const ids: number[] = [];
+  const visit = (part: Bound): void => {
+    if (part.kind === 'input') ids.push(part.index);
+    else if (part.kind !== 'literal') part.args.forEach(visit);
+  };
+  expressions.forEach(visit);
+  return ids;
 }
 
 export function produces(node: Logical, id: number): boolean {

@@ -14,7 +14,9 @@ export interface Lowered extends Operator {
   readonly output: readonly Attribute[];
 }
 
-export const PASS: Step = { kind: 'pass' };
+type AnyCall = Extract<Bound, { kind: 'call' | 'foreign' }>;
+
+const PASS: Step = { kind: 'pass' };
 
 export interface OperatorParts extends Pick<PlanNode, 'format' | 'keys' | 'hint'> {
   readonly args?: string;
@@ -32,33 +34,47 @@ export function makeOperator(
   children: readonly Lowered[],
   parts: OperatorParts = {},
 ): Lowered {
-  const { evaluates = [], step = PASS, output = children[0]?.output ?? [], ...facts } = parts;
   const [relation, ...merged] = node.calls;
-  const expressions = evaluates.flatMap(flattenBound);
-  const obstacle = expressions.findLast((part) => part.kind === 'foreign');
-  const collated = facts.keys?.find(({ type }) =>
-    containsType(type, (part) => 'collation' in part && !!part.collation),
-  );
-  const refusal =
-    step.kind === 'unsupported'
-      ? step.reason
-      : (obstacle?.reason ??
-        (collated && `The key ${collated.name} has a collation, which the bundled runtime doesn't compare by.`));
+  const {
+    args = '',
+    span = relation.span,
+    evaluates = [],
+    output = children[0]?.output ?? [],
+    format,
+    keys,
+    hint,
+  } = parts;
+  const calls = evaluates.flatMap(flattenBound).filter((part) => 'args' in part);
+  const step = runnable(parts.step ?? PASS, calls, keys);
   const slow = evaluates.map(missingKernel).find((part) => part !== undefined);
   return {
     name,
-    args: '',
-    span: relation.span,
-    ...facts,
+    args,
+    span,
+    format,
+    keys,
+    hint,
     relation,
     merged,
     children,
     output,
     outputTypes: output.map((column) => column.type),
-    step: refusal === undefined ? step : { kind: 'unsupported', reason: refusal, span: obstacle?.span },
-    functions: expressions.flatMap(functionUse),
-    runtime: { refusal, missingKernel: slow && { name: 'name' in slow ? slow.name : slow.kind, span: slow.span } },
+    step,
+    functions: calls.filter(isSparkFunction).map(functionUse),
+    runtime: {
+      refusal: step.kind === 'unsupported' ? step.reason : undefined,
+      missingKernel: slow && { name: 'name' in slow ? slow.name : slow.kind, span: slow.span },
+    },
   };
+}
+
+/** The step, unless something that it evaluates or compares is beyond the bundled runtime. */
+function runnable(step: Step, calls: readonly AnyCall[], keys: PlanNode['keys']): Step {
+  if (step.kind === 'unsupported') return step;
+  const obstacle = calls.findLast((call) => call.kind === 'foreign');
+  if (obstacle) return { kind: 'unsupported', reason: obstacle.reason, span: obstacle.span };
+  const collated = keys?.find(({ type }) => containsType(type, (part) => part.kind === 'string' && !!part.collation));
+  return collated ? unsupported(`comparisons of a key with a collation, such as ${collated.name}`) : step;
 }
 
 export function unsupported(what: string): Step {
@@ -89,12 +105,13 @@ export function keyColumns(
   });
 }
 
-function functionUse(part: Bound): FunctionUse[] {
-  if (!('args' in part) || part.name === 'unknown') return [];
-  // Field access and the like are calls to Streamlens, but no functions to Spark.
-  if (findFunction(part.name)?.definition.internal) return [];
-  const udf = part.kind === 'foreign' ? part.udf : undefined;
-  return [
-    { name: part.name, udf, argumentTypes: part.args.map(({ type }) => type), resultType: part.type, span: part.span },
-  ];
+/** Field access and the like are calls to Streamlens, but no functions to Spark. */
+function isSparkFunction({ name }: AnyCall): boolean {
+  return name !== 'unknown' && !findFunction(name)?.definition.internal;
+}
+
+function functionUse(call: AnyCall): FunctionUse {
+  const { name, args, type, span } = call;
+  const udf = call.kind === 'foreign' ? call.udf : undefined;
+  return { name, udf, argumentTypes: args.map((argument) => argument.type), resultType: type, span };
 }

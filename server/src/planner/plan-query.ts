@@ -89,7 +89,7 @@ function planStream(resolver: Resolver, relation: Relation): PlannedStream & { r
   const newAttribute = (field: Field): Attribute => resolver.newAttribute(field);
   const merged = mergeProjects(pruneColumns(pushFilters(node)));
   const extracted = extractUdfs(extractFields(merged, newAttribute), newAttribute);
-  const root = lower(mergeProjects(pruneColumns(extracted)));
+  const root = lower(extracted === merged ? merged : mergeProjects(pruneColumns(extracted)));
   return { relation, root, problems: problems.length > 0 ? problems : refusals(root) };
 }
 

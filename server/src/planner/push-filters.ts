@@ -34,7 +34,7 @@ export function pushFilters(node: Logical, pending: readonly Pending[] = []): Lo
       return pushThrough(node, pending, () => undefined);
     }
     case 'project': {
-      const deterministic = step.columns.every((column) => isDeterministic(column.value));
+      const deterministic = pending.length > 0 && step.columns.every((column) => isDeterministic(column.value));
       return pushThrough(node, pending, (condition) => {
         const below = deterministic ? inline(condition, step.columns) : undefined;
         return below && flattenBound(below).length <= limits.inlinedExpressionParts ? below : undefined;
@@ -69,6 +69,11 @@ export function pushFilters(node: Logical, pending: readonly Pending[] = []): Lo
 
 /** `below` gives a condition as it reads under the node, or nothing if it has to stay above. */
 function pushThrough(node: Logical, pending: readonly Pending[], below: (c: Bound) => Bound | undefined): Logical {
+  if (pending.length === 0)
+    return rebuild(
+      node,
+      node.children.map((child) => pushFilters(child)),
+    );
   const moved = pending.map((entry) => below(entry.condition));
   const passing = pending.flatMap((entry, i) => (moved[i] ? [{ ...entry, condition: moved[i] }] : []));
   const staying = pending.filter((_, i) => !moved[i]);
@@ -87,6 +92,7 @@ function avoiding(attributes: readonly { readonly id: number }[]): (condition: B
 }
 
 function filtered(node: Logical, pending: readonly Pending[]): Logical {
+  if (pending.length === 0) return node;
   const held = new Set(constraintsOf(node).map(fingerprint));
   const needed = pending.filter(({ condition }) => {
     const print = fingerprint(condition);

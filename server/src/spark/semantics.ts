@@ -9,8 +9,10 @@ export interface Semantics {
   readonly caseSensitive: boolean;
 }
 
+let machineZone: string | undefined;
+
 /** What a session has when the job sets nothing. Like Spark's, the time zone is the machine's. */
 export function defaultSemantics(version: SparkVersion = '4.1'): Semantics {
-  const timeZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return { version, ansi: version === '4.1', timeZone, caseSensitive: false };
+  machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return { version, ansi: version === '4.1', timeZone: machineZone, caseSensitive: false };
 }

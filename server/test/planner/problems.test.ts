@@ -5,6 +5,11 @@ import { planned } from './plan';
 test.for([
   ['clicks.select("usr")', 'unknown-column', 'no column `usr`'],
   ['clicks.select("user").select("page")', 'unknown-column', 'The columns are user.'],
+  [
+    'messages.select(F.from_json("value", ORDER).alias("o")).select("o.customer.nation")',
+    'unknown-column',
+    'are id, country.',
+  ],
   ['clicks.where("amount")', 'invalid', 'is bigint, not boolean'],
   ['clicks.withWatermark("user", "1 hour")', 'invalid', '`user` is string'],
   ['timed.withWatermark("ts", "1 hour")', 'invalid', 'has a watermark already'],
