@@ -6,7 +6,7 @@ import { csvCases } from '../test/formats/csv-cases';
 import { jsonCases } from '../test/formats/json-cases';
 import { parquetCases } from '../test/formats/parquet-cases';
 
-execFileSync(process.env.SPARK_41_PYTHON ?? 'python3', [fileURLToPath(new URL('record_formats.py', import.meta.url))], {
+execFileSync(process.env.SPARK_41_PYTHON ?? 'python3', [fileURLToPath(new URL('record-formats.py', import.meta.url))], {
   input: JSON.stringify({ ...jsonCases, ...csvCases, ...parquetCases }),
   stdio: ['pipe', 'inherit', 'inherit'],
 });

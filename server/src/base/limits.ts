@@ -26,9 +26,13 @@ export const limits = {
   valueLength: 16 * MiB,
 
   // Data files
+  /** Levels of objects and arrays in a JSON record. A deeper record counts as malformed. */
   dataNesting: 1000,
+  /** A text file that can't be read in parts (compressed, `multiLine`, `wholetext`, not UTF-8), once decompressed. */
   unsplitFileBytes: 1024 * MiB,
+  /** Levels of groups in a Parquet file's schema, where a list or map takes two. */
   parquetNesting: 100,
+  /** One page of a Parquet file, once decompressed. Files and row groups may be of any size. */
   parquetPageBytes: 512 * MiB,
 
   // Checkpoints

@@ -73,7 +73,7 @@ export function gatherValidity(validity: Uint8Array | null, rows: Int32Array): U
   return result;
 }
 
-function gatherValues({ type, values }: FixedColumn, rows: Int32Array): FixedValues {
+export function gatherValues({ type, values }: FixedColumn, rows: Int32Array): FixedValues {
   const result = allocateValues(type, rows.length);
   if (values.BYTES_PER_ELEMENT < 4) {
     for (let i = 0; i < rows.length; i++) if (rows[i]! >= 0) result[i] = values[rows[i]!]!;

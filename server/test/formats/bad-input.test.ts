@@ -4,9 +4,11 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../src/base/errors';
-import { batchToRows } from '../../src/columnar/rows';
+import { batchToRows, rowsToBatch } from '../../src/columnar/rows';
 import { loadFormat } from '../../src/formats';
 import { parseSchema } from '../../src/spark/sql';
+import { fieldOf, INTEGER, structOf } from '../../src/spark/types';
+import type { Row } from '../../src/spark/values';
 import { SEEDED } from '../columnar/arbitraries';
 import { FIXTURES } from '../helpers';
 import { fileWith, readFile, semantics, writeBytes } from './files';
@@ -40,11 +42,23 @@ test.each([
   ['json', '{"ID":1,"id":2}', {}, []],
   ['json', '{\n"id": 1}', {}, [/set the option multiLine/, /"id" is not an object/]],
   ['json', '{"id":1}\n{"id":2}', { multiLine: 'true' }, [/only the first of its objects/]],
-  ['json', `{"x":${'['.repeat(100_000)}`, {}, [/deeper than the limit of 1000/]],
+  ['json', `{"id":1,"name":${'['.repeat(999)}${']'.repeat(999)}}`, {}, []],
+  ['json', `{"x":${'['.repeat(1000)}`, {}, [/deeper than the limit of 1000/]],
   ['parquet', 'id,name', { ignoreCorruptFiles: 'true' }, [/skipped, since it is not a Parquet file/]],
 ] as const)('%s %# is reported with its cause', async (format, content, options, reasons) => {
   const { malformed } = await readFile(format, fileWith(content), schema, options);
   expect(malformed.map((record) => record.reason)).toEqual(reasons.map((reason) => expect.stringMatching(reason)));
+});
+
+test.each([
+  ['json', 300],
+  ['parquet', 99],
+] as const)('%s that is nested %i deep is read', async (format, depth) => {
+  let field = fieldOf('a', INTEGER);
+  let row: Row = [7];
+  for (let level = 0; level < depth; level++) [field, row] = [fieldOf('a', structOf([field])), [row]];
+  const { bytes } = await writeBytes(format, [field], [rowsToBatch([field.type], [row])]);
+  expect((await readFile(format, fileWith(bytes), [field])).batches.flatMap(batchToRows)).toEqual([row]);
 });
 
 test('a report gives the place and the text', async () => {

@@ -1,6 +1,6 @@
 import type { Case } from './cases';
 
-// The files are made by `server/scripts/record_formats.py`.
+// The files are made by `server/scripts/record-formats.py`.
 
 const WHOLE_FILES = [
   ...['snappy', 'zstd', 'lz4', 'legacy', 'v2'].map((style) => `spark-${style}`),

@@ -24,7 +24,7 @@ test.each(['SPARK_41_PYTHON', 'SPARK_35_PYTHON'])(
       });
       writeFileSync(join(folder, `${index}.parquet`), bytes);
     }
-    execFileSync(process.env[python]!, [join(ROOT, 'server/test/oracle/read_parquet.py'), folder], { stdio: 'pipe' });
+    execFileSync(process.env[python]!, [join(ROOT, 'server/test/oracle/read-parquet.py'), folder], { stdio: 'pipe' });
 
     const schemas = JSON.parse(readFileSync(join(folder, 'answers.json'), 'utf8'));
     for (const [index, { schema, rows }] of tables.entries()) {

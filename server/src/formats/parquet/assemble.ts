@@ -1,7 +1,6 @@
 import { UserError } from '../../base/errors';
 import { nullColumn } from '../../columnar/builder';
-import { allValid, type Column, type FixedColumn, setNull } from '../../columnar/column';
-import { gather } from '../../columnar/gather';
+import type { Column, FixedColumn } from '../../columnar/column';
 import { entryType } from '../../columnar/rows';
 import { readNumber } from '../../spark/int64';
 import type { Semantics } from '../../spark/semantics';
@@ -10,15 +9,8 @@ import { type ArrayType, type DataType, type Field, isNested, type StructType, t
 import { converterFor } from './convert';
 import { type ParquetFile, usesOldCalendar } from './footer';
 import { typeOf } from './infer';
-import type { LeafRows } from './leaf-reader';
-import {
-  type Levels,
-  leavesOf,
-  type Stored,
-  type StoredLeaf,
-  type StoredList,
-  type StoredStruct,
-} from './stored-schema';
+import { type LeafRows, offsetsOf, spread, validityOf } from './levels';
+import { leavesOf, type Stored, type StoredLeaf, type StoredList, type StoredStruct } from './stored-schema';
 
 /** Builds a column of `length` rows from the rows of the leaves, which are in the order of `Projection.leaves`. */
 type Assembler = (leaves: readonly LeafRows[], length: number) => Column;
@@ -76,13 +68,7 @@ export class Projection {
           `${this.file.path}: \`${path}\` has a value from before 1900 in Spark 2's calendar, which is not supported.`,
         );
       }
-      if (values.length === length) return values;
-      const sources = new Int32Array(length);
-      let next = 0;
-      forEachRow(rows, leaf.row, length, (row, definition) => {
-        sources[row] = definition === leaf.definition ? next++ : -1;
-      });
-      return gather(values, sources);
+      return spread(values, validityOf(rows, leaf, length), length);
     };
   }
 
@@ -123,48 +109,6 @@ export class Projection {
 
 function nulls(type: DataType): Assembler {
   return (_, length) => nullColumn(type, length);
-}
-
-/** Visits the entries that start a row at this depth, of which there must be `length`. */
-function forEachRow(
-  rows: LeafRows,
-  depth: Levels,
-  length: number,
-  visit: (row: number, definition: number) => void,
-): void {
-  let row = 0;
-  for (let entry = 0; entry < rows.entries; entry++) {
-    if (startsRow(rows, entry, depth)) visit(row++, rows.definitions ? rows.definitions[entry]! : Infinity);
-  }
-  if (row !== length) throw new Error("its nested columns don't agree with each other");
-}
-
-function startsRow({ definitions, repetitions }: LeafRows, entry: number, depth: Levels): boolean {
-  return (
-    (!repetitions || repetitions[entry]! <= depth.repetition) &&
-    (!definitions || definitions[entry]! >= depth.definition)
-  );
-}
-
-function validityOf(rows: LeafRows, stored: Stored, length: number): Uint8Array | null {
-  let validity: Uint8Array | null = null;
-  if (!rows.definitions) return validity;
-  forEachRow(rows, stored.row, length, (row, definition) => {
-    if (definition < stored.definition) setNull((validity ??= allValid(length)), row);
-  });
-  return validity;
-}
-
-function offsetsOf(rows: LeafRows, list: StoredList, length: number): Int32Array {
-  const offsets = new Int32Array(length + 1);
-  let row = 0;
-  for (let entry = 0, elements = 0; entry < rows.entries; entry++) {
-    if (startsRow(rows, entry, list.row)) row++;
-    if (startsRow(rows, entry, list.element.row)) elements++;
-    offsets[row] = elements;
-  }
-  if (row !== length || offsets[0] !== 0) throw new Error("its nested columns don't agree with each other");
-  return offsets;
 }
 
 function hasOldValue({ type, length, values }: FixedColumn): boolean {

@@ -4,7 +4,7 @@ import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { withRoom } from '../../base/typed-arrays';
 import { ByteBuffer } from '../../columnar/bytes';
 import type { Column } from '../../columnar/column';
-import { type Codec, type Compressor } from './compression';
+import type { Codec, Compressor } from './compression';
 import { bitWidth, encodeHybrid, encodeRun } from './hybrid';
 import { PageValues } from './page-values';
 import type { Entries } from './shred';
@@ -47,11 +47,9 @@ export class ChunkWriter {
 
   write(column: Column, { rows, definitions, repetitions }: Entries): void {
     const present = definitions ? presentRows(rows) : rows;
-    if (definitions) {
-      const levels = this.definitions.extend(rows.length);
-      for (let i = 0; i < rows.length; i++) if (rows[i]! < 0) levels[i] = definitions[i]!;
-    } else this.definitions.length += rows.length;
-    if (repetitions) this.repetitions.extend(rows.length).set(repetitions);
+    if (definitions) this.definitions.append(definitions);
+    else this.definitions.length += rows.length;
+    if (repetitions) this.repetitions.append(repetitions);
     this.values.append(column, present);
     if (this.definitions.length >= PAGE_ENTRIES || this.values.isFull) this.endPage();
   }
@@ -131,13 +129,10 @@ class LevelBuffer {
 
   constructor(private readonly highest: number) {}
 
-  /** Adds `count` levels that are the highest, for the caller to change. */
-  extend(count: number): Int32Array {
-    this.length += count;
-    this.levels = withRoom(this.levels, this.length);
-    this.levels.fill(this.highest, this.stored, this.length);
-    this.stored = this.length;
-    return this.levels.subarray(this.length - count, this.length);
+  append(levels: ArrayLike<number>): void {
+    this.levels = withRoom(this.levels, this.length + levels.length);
+    this.levels.fill(this.highest, this.stored, this.length).set(levels, this.length);
+    this.stored = this.length += levels.length;
   }
 
   /** Encodes the levels after their size, and empties the buffer. */
@@ -148,7 +143,7 @@ class LevelBuffer {
     out.appendInt32(0);
     if (this.stored === 0) encodeRun(this.highest, this.length, width, out);
     else {
-      this.extend(0);
+      this.append([]);
       encodeHybrid(this.levels.subarray(0, this.length), width, out);
     }
     out.view.setInt32(start, out.length - start - 4, true);
@@ -159,6 +154,6 @@ class LevelBuffer {
 function presentRows(rows: Int32Array): Int32Array {
   const present = new Int32Array(rows.length);
   let count = 0;
-  for (let i = 0; i < rows.length; i++) if (rows[i]! >= 0) present[count++] = rows[i]!;
+  for (let i = 0; i < rows.length; i++) count += ~(present[count] = rows[i]!) >>> 31;
   return present.subarray(0, count);
 }

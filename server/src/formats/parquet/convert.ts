@@ -1,4 +1,4 @@
-import { type Column, type FixedValues, stride } from '../../columnar/column';
+import { type BytesColumn, type FixedColumn, type FixedValues, stride } from '../../columnar/column';
 import { powerOfTen } from '../../spark/decimal';
 import { readBigInt, readNumber, WORD, writeScaled } from '../../spark/int64';
 import type { SparkVersion } from '../../spark/semantics';
@@ -9,7 +9,7 @@ import type { StoredLeaf } from './stored-schema';
 import type { RawValues } from './values';
 
 /** Makes a column without nulls. It may take over the buffers of the raw values. */
-export type Converter = (raw: RawValues) => Column;
+export type Converter = (raw: RawValues) => FixedColumn | BytesColumn;
 
 type FixedConverter = (raw: RawValues) => FixedValues;
 
@@ -27,7 +27,7 @@ export function converterFor(leaf: StoredLeaf, type: DataType, version: SparkVer
   return convert && ((raw) => ({ type, length: raw.count, validity: null, layout: 'fixed', values: convert(raw) }));
 }
 
-function bytesColumn(type: DataType, raw: RawValues): Column {
+function bytesColumn(type: DataType, raw: RawValues): BytesColumn {
   const { count: length, width } = raw;
   const offsets =
     width === 0 ? raw.offsets.subarray(0, length + 1) : Int32Array.from({ length: length + 1 }, (_, i) => i * width);

@@ -2,19 +2,10 @@ import type { ColumnMetaData } from 'hyparquet';
 import { viewOf } from '../../columnar/bytes';
 import type { ParquetFile } from './footer';
 import { bitWidth, decodeHybrid, isOneRun } from './hybrid';
+import { countEqual, type LeafRows } from './levels';
 import { type Page, Pages } from './pages';
 import type { Levels, StoredLeaf } from './stored-schema';
 import { RawValues, type ValueCursor, valueCursor } from './values';
-
-/** Some rows of one leaf: an entry for each value, null or empty list. */
-export interface LeafRows {
-  readonly entries: number;
-  /** `null` when every entry is a value. */
-  readonly definitions: Int32Array | null;
-  /** `null` outside a list. */
-  readonly repetitions: Int32Array | null;
-  readonly values: RawValues;
-}
 
 interface OpenPage extends Omit<LeafRows, 'values'> {
   readonly values: ValueCursor;
@@ -57,11 +48,8 @@ export class LeafReader {
     while ((wanted > 0 || this.highest.repetition > 0) && this.hasEntry()) {
       const { page } = this;
       const start = page.position;
-      let end = Math.min(page.entries, start + wanted);
-      if (!page.repetitions) wanted -= end - start;
-      else
-        for (end = start; end < page.entries && (page.repetitions[end] !== 0 || wanted > 0); end++)
-          if (page.repetitions[end] === 0) wanted--;
+      const end = page.repetitions ? rowsEnd(page.repetitions, start, wanted) : Math.min(page.entries, start + wanted);
+      wanted -= page.repetitions ? countEqual(page.repetitions.subarray(start, end), 0) : end - start;
       page.values(values, this.countValues(page.definitions, start, end));
       page.position = end;
       parts.push({ page, start, end });
@@ -129,9 +117,13 @@ export class LeafReader {
   }
 
   private countValues(definitions: Int32Array | null, start: number, end: number): number {
-    if (!definitions) return end - start;
-    let count = 0;
-    for (let i = start; i < end; i++) if (definitions[i] === this.highest.definition) count++;
-    return count;
+    return definitions ? countEqual(definitions.subarray(start, end), this.highest.definition) : end - start;
   }
+}
+
+/** Where the entries of the next `rows` rows end, or the page does. */
+function rowsEnd(repetitions: Int32Array, start: number, rows: number): number {
+  let end = start;
+  for (let left = rows; end < repetitions.length; end++) if (repetitions[end] === 0 && left-- === 0) break;
+  return end;
 }

@@ -1,11 +1,11 @@
-import { type Column, isValid } from '../../columnar/column';
+import type { Column } from '../../columnar/column';
 import type { Stored, StoredLeaf } from './stored-schema';
 
 /** Entries on their way down to a leaf. */
 export interface Entries {
   /** Each entry's row in the column at hand, or -1 if it ended further up, in a null or an empty list. */
   readonly rows: Int32Array;
-  /** The definition level of each entry that has ended. `null` while none has. */
+  /** The definition level of each entry that has ended, and at a leaf of every entry. `null` while no entry has ended. */
   readonly definitions: Int32Array | null;
   /** `null` outside a list. */
   readonly repetitions: Int32Array | null;
@@ -18,7 +18,7 @@ export function shred(
   parent: Entries,
   write: (leaf: StoredLeaf, column: Column, entries: Entries) => void,
 ): void {
-  const entries = endAtNulls(column.validity, parent, stored.definition - 1);
+  const entries = endAtNulls(column.validity, parent, stored.definition);
   if (stored.kind === 'leaf') write(stored, column, entries);
   else if (stored.kind === 'struct' && column.layout === 'struct') {
     for (const [index, field] of stored.fields.entries()) shred(field, column.fields[index]!, entries, write);
@@ -29,13 +29,16 @@ export function shred(
 }
 
 function endAtNulls(validity: Uint8Array | null, entries: Entries, definition: number): Entries {
-  if (!validity) return entries;
+  if (!entries.definitions && !validity) return entries;
   const rows = entries.rows.slice();
   const definitions = entries.definitions?.slice() ?? new Int32Array(rows.length);
   for (let i = 0; i < rows.length; i++) {
-    if (rows[i]! < 0 || isValid(validity, rows[i]!)) continue;
-    rows[i] = -1;
-    definitions[i] = definition;
+    const at = rows[i]!;
+    if (at < 0) continue;
+    // -1 for a null, and 0 for a value: nulls fall at random, so a branch on them would be mispredicted.
+    const missing = validity ? ((validity[at >> 3]! >> (at & 7)) & 1) - 1 : 0;
+    rows[i] = at | missing;
+    definitions[i] = definition + missing;
   }
   return { ...entries, rows, definitions };
 }
