@@ -2,10 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Frame } from 'playwright-core';
 import { ROOT, startCodeServer } from '../../client/test/editor/code-server';
 import { openWindow } from '../../client/test/editor/window';
-import type { Workbench } from '../../client/test/editor/workbench';
+import { PATIENCE, type Workbench } from '../../client/test/editor/workbench';
 
 const ROUNDS = 5;
 const LARGE_KEYS = 5_000_000;
@@ -17,58 +16,58 @@ events = spark.readStream.schema("id STRING, n BIGINT").json("events").dropDupli
 events.writeStream.option("checkpointLocation", "checkpoint").trigger(availableNow=True).start("out")
 `;
 
-/** Runs in every frame. The times are taken there, since Playwright notices a change only when it next looks. */
-const STOPWATCH = `
-  for (const type of ['click', 'keydown']) addEventListener(type, () => { window.askedAt = Date.now(); }, true);
-  new MutationObserver(() => {
-    if (document.querySelector('.outcome .codicon-pass, [role="gridcell"]')) window.shownAt ??= Date.now();
-  }).observe(document, { childList: true, subtree: true, attributes: true });`;
-
 /** Times what a user waits for in a real editor: from the last click or key to the result on the page. */
 export async function run(): Promise<void> {
   const checkpoint = largeCheckpoint();
   const server = await startCodeServer();
+  const window = await openWindow(server.url);
   try {
-    const window = await openWindow(server.url, { initScript: STOPWATCH });
-    try {
-      const editor = window.workbench;
-      editor.write({ 'job.py': JOB, 'events/0.json': events(1000) });
-      console.log('| In the editor | First time, ms | Median of the next 5, ms |\n| --- | ---: | ---: |');
-      await report(editor, 'A 1,000-row job, from the palette to a new report', 'run', async () => {
-        await editor.open('job.py');
-        await editor.command('Streamlens: Reset Scratch and Run Job');
-      });
-      await report(editor, 'The first page of a checkpoint of 5 million keys', 'state', async () => {
-        await editor.command('Streamlens: Open Checkpoint');
-        await editor.answer('Open Checkpoint', join(checkpoint, '/'));
-      });
-    } finally {
-      await window.close();
-    }
+    const editor = window.workbench;
+    const runJob = (): Promise<number> =>
+      time(editor, '[role="tablist"]', () => editor.command('Streamlens: Reset Scratch and Run Job'));
+    editor.write({ 'job.py': JOB, 'events/0.json': events(1000) });
+    console.log(`| In the editor | First time, ms | Median of the next ${ROUNDS}, ms |\n| --- | ---: | ---: |`);
+    await report('A 1,000-row job, from the palette to a new report', async () => {
+      await editor.reset();
+      await (await editor.open('job.py')).getByText('Run Job').waitFor();
+      return runJob();
+    });
+    await report('The same, with its report already open', runJob);
+    await report('The first page of a checkpoint of 5 million keys', async () => {
+      await editor.reset();
+      await editor.command('Streamlens: Open Checkpoint');
+      return time(editor, '[role="gridcell"]', () => editor.answer('Open Checkpoint', join(checkpoint, '/')));
+    });
   } finally {
+    await window.close();
     server.stop();
   }
 }
 
-async function report(editor: Workbench, title: string, page: string, ask: () => Promise<void>): Promise<void> {
-  const times: number[] = [];
-  for (let round = 0; round <= ROUNDS; round++) {
-    await ask();
-    times.push(
-      (await stamp(await editor.webview(page), 'shownAt')) - (await stamp(editor.page.mainFrame(), 'askedAt')),
-    );
-    await editor.reset();
-  }
-  const [first, ...rest] = times;
+async function report(title: string, measure: () => Promise<number>): Promise<void> {
+  const first = await measure();
+  const rest: number[] = [];
+  while (rest.length < ROUNDS) rest.push(await measure());
   console.log(`| ${title} | ${first} | ${rest.sort((a, b) => a - b)[ROUNDS >> 1]} |`);
 }
 
-async function stamp(frame: Frame, name: string): Promise<number> {
-  for (;;) {
-    const time = await frame.evaluate<number | undefined>(`window.${name}`);
-    if (time) return time;
-    await frame.waitForTimeout(200);
-  }
+/** Until a page has a new element of this kind. The browser keeps the time, since Playwright looks too seldom. */
+async function time(editor: Workbench, selector: string, ask: () => Promise<void>): Promise<number> {
+  const stopwatch = `new Promise((resolve, reject) => {
+    let askedAt;
+    for (const type of ['click', 'keydown']) addEventListener(type, () => { askedAt = Date.now(); }, true);
+    const find = () => document.querySelector('iframe.webview')?.contentDocument
+      ?.getElementById('active-frame')?.contentDocument?.querySelector('${selector}');
+    const old = find();
+    const timer = setInterval(() => {
+      if (!find() || find() === old) return;
+      clearInterval(timer);
+      resolve(Date.now() - askedAt);
+    }, 5);
+    setTimeout(() => reject(new Error('Nothing was shown.')), ${PATIENCE});
+  })`;
+  const [elapsed] = await Promise.all([editor.page.evaluate<number>(stopwatch), ask()]);
+  return elapsed;
 }
 
 function largeCheckpoint(): string {

@@ -10,7 +10,7 @@ export const test = base.extend<{ editorWindow: EditorWindow; editor: Workbench 
     // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
     async ({}, use) => {
       const { url, checkout } = inject('editor');
-      const window = await openWindow(url, { checkout });
+      const window = await openWindow(url, checkout);
       await use(window);
       await window.close();
     },

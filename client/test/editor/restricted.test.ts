@@ -7,7 +7,7 @@ test('in Restricted Mode a checkpoint opens, and no job runs', async () => {
   const { checkout } = inject('editor');
   const server = await startCodeServer({ packaged: !checkout, trusted: false });
   onTestFinished(() => server.stop());
-  const window = await openWindow(server.url, { checkout });
+  const window = await openWindow(server.url, checkout);
   onTestFinished(() => window.close());
   const editor = window.workbench;
   editor.copy(join(ROOT, 'examples'), 'examples');

@@ -11,15 +11,8 @@ export interface EditorWindow {
   close(): Promise<void>;
 }
 
-export interface WindowOptions {
-  /** A folder to load the extension from, in place of an installed one. */
-  checkout?: string;
-  /** Runs in every frame before the frame's own scripts. */
-  initScript?: string;
-}
-
-/** Opens a new, empty workspace in Chromium. */
-export async function openWindow(url: string, { checkout, initScript }: WindowOptions = {}): Promise<EditorWindow> {
+/** Opens a new, empty workspace in Chromium. With a checkout, the window loads the extension from there. */
+export async function openWindow(url: string, checkout?: string): Promise<EditorWindow> {
   const folder = join(realpathSync(mkdtempSync(join(tmpdir(), 'streamlens-'))), 'workspace');
   mkdirSync(folder);
   const browser = await chromium.launch({
@@ -33,7 +26,6 @@ export async function openWindow(url: string, { checkout, initScript }: WindowOp
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   page.setDefaultTimeout(PATIENCE);
-  if (initScript) await page.addInitScript(initScript);
 
   const faults: string[] = [];
   page.on('console', (message) => {

@@ -41,7 +41,7 @@ export function batchSummary(
       ${tile('written', sum(batches, rowsOut))}
       ${hasDedup ? tile('in state', keys(last)) : nothing}
     </div>
-    ${charts(batchCharts(batches))}`;
+    ${first === last ? nothing : charts(batchCharts(batches))}`;
 }
 
 export function batchTable(batches: readonly BatchSummary[]): TemplateResult {

@@ -99,12 +99,15 @@ export class RunView extends PageElement {
       this.traceFilter = filter;
       this.tab = 'trace';
     };
-    const summary = (): TemplateResult => html`<div class="scroll" tabindex="0">
+    const output = (): TemplateResult => html`<output-view class="stack" .outputs=${outputs}></output-view>`;
+    // One batch makes no chart, which leaves room for its rows.
+    const summary = (): TemplateResult => html`<div class="scroll stack" tabindex="0">
       <div class="notes">
         ${malformed.total > 0 ? notice('warning', html`${countOf(malformed.total, 'row')} could not be parsed. ${link('Show', () => this.choose('malformed'))}`) : nothing}
         ${run.notes.map((note) => notice('info', note))}
       </div>
       ${batchSummary(batches, (verdict) => onFilter({ text: '', verdict }))}
+      ${batches.length === 1 ? output() : nothing}
     </div>`;
     const trace = (): TemplateResult =>
       html`<trace-view class="stack" .host=${host} .query=${query} .queryAt=${this.queryAt} .filter=${this.traceFilter} .onFilter=${onFilter}></trace-view>`;
@@ -114,7 +117,7 @@ export class RunView extends PageElement {
       {
         id: 'output',
         label: 'Output',
-        content: ifRead(() => html`<output-view class="stack" .outputs=${outputs}></output-view>`),
+        content: ifRead(output),
       },
       { id: 'trace', label: 'Why did my row vanish?', content: ifRead(trace) },
       {

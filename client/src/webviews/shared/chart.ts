@@ -109,7 +109,7 @@ function plotOptions({ kind, unit, x, xLabel, series }: Chart, width: number): u
     padding: [10, 8, 0, 0],
     cursor: { y: false, drag: { x: false } },
     scales: {
-      x: { time: false, range: (_, low, high) => [low - 0.5, high + 0.5] },
+      x: { time: false, range: [(x[0] ?? 0) - 0.5, (x.at(-1) ?? 0) + 0.5] },
       y: { range: unit === 'time' ? timeRange : (_plot, _low, high) => [0, Math.max(high * 1.1, 1)] },
     },
     axes: [
