@@ -7,9 +7,13 @@ export const limits = {
   eventBytes: 128 * MiB,
 
   // PySpark source
+  /** Characters in a Python file, or in a string that it builds. */
   sourceBytes: 2 * MiB,
+  /** Steps spent reading one job, about 50 for each DataFrame call. Past it, analysis shows what it has read. */
   sourceSteps: 200_000,
+  /** Nesting in Python: a link of a chain of calls counts 2, a bracket or a block about 4. Past it, analysis shows what it has read. */
   sourceNesting: 1500,
+  /** Calls of a function inside itself. Past it, the result is unknown. */
   sourceRecursion: 16,
   /** Calls that lead to one DataFrame. One that is used twice counts twice. */
   relationSteps: 1000,

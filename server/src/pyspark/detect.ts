@@ -1,7 +1,7 @@
 import { findModule, notebookFile, type ReadFile, type SourceFile } from './workspace';
 
 const STREAMING =
-  /\b(?:readStream|writeStream|read_stream|withWatermark|dropDuplicatesWithinWatermark)\b|^\s*@(?:dlt|dp)\./m;
+  /\b(?:readStream|writeStream|read_stream|withWatermark|dropDuplicatesWithinWatermark)\b|^[ \t]*@(?:dlt|dp)\./m;
 const IMPORT =
   /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*|.*)|import[ \t]+([\w.]+)|(?:# MAGIC +)?%run[ \t]+["']?([^\s"']+))/gm;
 

@@ -48,6 +48,8 @@ test.each([
   ['for _ in range(99):\n    events = events.union(events)', 'steps in one DataFrame'],
   ['x = F.col("n")\nfor _ in range(99):\n    x = x + x', 'An expression has a limit'],
   [`x = ${'('.repeat(5000)}1${')'.repeat(5000)}`, 'nested steps'],
+  [`x = ${'str(['.repeat(700)}${'])'.repeat(700)}`, 'nested steps'],
+  [`x = [1${' for _ in "a"'.repeat(3000)}]`, 'nested steps'],
   [`x = "a"${'.lower()'.repeat(5000)}`, 'nested steps'],
   [`if C: pass\n${'elif C: pass\n'.repeat(3000)}`, 'nested steps'],
   [

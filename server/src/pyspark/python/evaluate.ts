@@ -13,10 +13,12 @@ export function evaluate(node: Syntax, scope: Scope): Value {
   const { machine } = scope;
   const site = new Site(machine, node);
   machine.spend(node);
-  machine.depth++;
+  // The links of a chain of calls take the least stack, and are the only deep nesting in real jobs.
+  const depth = node.role === 'function' || node.role === 'object' ? 1 : 4;
+  machine.depth += depth;
   const rule = node.broken ? evaluateBroken : (lookUp(RULES, node.type) ?? evaluateUnfamiliar);
   const value = rule(node, scope, site);
-  machine.depth--;
+  machine.depth -= depth;
   return value;
 }
 
@@ -240,7 +242,11 @@ function comprehend(node: Syntax, outer: Scope, produce: (scope: Scope) => void)
       }
     }
   };
+  // Each clause is a level deeper than the one before.
+  const depth = 2 * node.children.length;
+  scope.machine.depth += depth;
   follow(1);
+  scope.machine.depth -= depth;
   return doubt;
 }
 

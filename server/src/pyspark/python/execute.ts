@@ -100,7 +100,7 @@ const RULES: Readonly<Record<string, Rule>> = {
   }),
   ERROR(node, scope, exits) {
     for (const child of node.children) if (lookUp(RULES, child.type)) execute(child, scope, exits);
-    for (const [, name = ''] of node.text.matchAll(/^\s*(\w+) *=/gm))
+    for (const [, name = ''] of node.text.matchAll(/^[ \t]*(\w+) *=/gm))
       scope.set(name, new Site(scope.machine, node).unknown());
     return true;
   },
