@@ -3,8 +3,12 @@ const MiB = 1024 * 1024;
 /** Every limit of size and nesting. Input past one is refused with a message that states it. */
 export const limits = {
   // Plans
-  planBytes: 64 * MiB,
-  eventBytes: 128 * MiB,
+  /** The text of one file of plans. */
+  planBytes: 32 * MiB,
+  /** The lines of one file of plans. */
+  planLines: 250_000,
+  /** One event of an event log. A larger one is skipped and reported. The log itself can have any size. */
+  eventBytes: 64 * MiB,
 
   // PySpark source
   /** Characters in a Python file, or in a string that it builds. */

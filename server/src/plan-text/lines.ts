@@ -1,3 +1,4 @@
+import { limits } from '../base/limits';
 import type { Position, Span } from '../base/span';
 
 /** One line of a plan as Spark printed it. A line of the document can hold many of them. */
@@ -44,10 +45,13 @@ const ESCAPED_CHARACTERS: Readonly<Record<string, string>> = { n: '\n', r: '', t
 const LOST_BREAK = /(?<=(?<![+:]- )== [A-Z][\w ]{1,30} ==) +(?=\S)|(?<=[^\s:]) (?=[ :]*[+:]- +[*^!'=A-Z]|== [A-Z])/g;
 const RUN_TOGETHER = /Plan == +[*^!'A-Z]|[+:]- [*^!'A-Z].*[^\s:] [ :]*\+- (?:\*|[A-Z][a-z])/;
 
+/** Stops just past the limit of lines. */
 export function splitLines(text: string): Line[] {
   const lines: Line[] = [];
   // Browsers and chat programs swap spaces for these. Each is one character wide, so no position moves.
-  const physical = text.replace(/[\u00a0\u2002-\u200b\u202f\u3000\ufeff]/g, ' ').split(/\r\n?|\n/);
+  const physical = text
+    .replace(/[\u00a0\u2002-\u200b\u202f\u3000\ufeff]/g, ' ')
+    .split(/\r\n?|\n/, limits.planLines + 1);
   for (const [number, raw] of physical.entries()) {
     const line = { text: raw.trimEnd(), number, offset: 0 };
     if (raw.includes('\\n') && ESCAPED_BREAK.test(line.text)) decodeEscapes(line, lines);
@@ -76,6 +80,7 @@ function isRunTogether(text: string): boolean {
 function restoreBreaks({ text, number }: Line, lines: Line[]): void {
   let offset = 0;
   for (const { index, 0: gap } of text.matchAll(LOST_BREAK)) {
+    if (lines.length > limits.planLines) break;
     if (/[+:]-$/.test(text.slice(index - 2, index))) continue;
     lines.push({ text: text.slice(offset, index), number, offset });
     offset = index + gap.length;
@@ -95,7 +100,7 @@ function decodeEscapes({ text, number }: Line, lines: Line[]): void {
     decoded = '';
     columns = [];
   };
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length && lines.length <= limits.planLines; ) {
     ESCAPE.lastIndex = at;
     const escaped = text[at] === '\\' && text[at - 1] !== '\\' ? ESCAPE.exec(text) : null;
     const [source = text.charAt(at), code, letter] = escaped ?? [];

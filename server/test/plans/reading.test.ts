@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { limits } from '../../src/base/limits';
 import { looksLikePlan } from '../../src/plan-text/detect';
 import { parsePlans } from '../../src/plan-text/parse-plans';
 import { FIXTURES } from '../helpers';
@@ -225,4 +226,11 @@ test('a very deep tree needs no deep stack', () => {
   const depth = 30_000;
   const { verdicts } = analyze(`Project [a#1]\n${'+- Filter (a#1 > 1)\n'.repeat(depth)}+- Coalesce 1\n+- Range (0, 1)`);
   expect(verdicts.at(-2)?.[1].inheritors).toHaveLength(depth + 1);
+});
+
+test.each([
+  ['MiB', ' '.repeat(limits.planBytes + 1)],
+  ['lines', '\n'.repeat(limits.planLines)],
+])('a text over the limit in %s is refused', (unit, text) => {
+  expect(parsePlans(text, '').problems[0]?.message).toMatch(new RegExp(`over the limit for plans, [\\d,]+ ${unit}`));
 });

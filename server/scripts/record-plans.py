@@ -1,6 +1,6 @@
 """Records what Spark prints for queries with subqueries, caches and reuse, in every explain mode.
 
-Usage: python server/scripts/record_plans.py server/test/fixtures/plans
+Usage: python server/scripts/record-plans.py server/test/fixtures/plans
 """
 
 import json
