@@ -45,6 +45,9 @@ def write_spark_files(spark, scratch):
         options = {"v2": {"parquet.writer.version": "v2"}, "legacy": {}}.get(style, {"compression": style})
         rows.write.options(**options).parquet(str(scratch / style))
         shutil.copy(next((scratch / style).glob("*.parquet")), FIXTURES / f"spark-{style}.parquet")
+    # A page that Hadoop cuts into several LZ4 blocks.
+    spark.sql("select repeat('ab', 300000) s").write.option("compression", "lz4").parquet(str(scratch / "long"))
+    shutil.copy(next((scratch / "long").glob("*.parquet")), FIXTURES / "spark-lz4-long.parquet")
 
 
 def write_arrow_files():

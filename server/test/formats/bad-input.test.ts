@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../src/base/errors';
+import { fromUtf8 } from '../../src/base/utf8';
 import { batchToRows, rowsToBatch } from '../../src/columnar/rows';
 import { loadFormat } from '../../src/formats';
 import { parseSchema } from '../../src/spark/sql';
@@ -118,6 +119,11 @@ describe('an option that would be lost is refused', () => {
 test.each(['arrow-brotli', 'arrow-split'])('%s, which Spark itself has no decoder for, is read', async (name) => {
   const { batches } = await readFile('parquet', fixture(name), parseSchema('d double'));
   expect(batches.flatMap(batchToRows)).toEqual(Array.from({ length: 40 }, (_, n) => [n / 8]));
+});
+
+test('a page of several LZ4 blocks is read', async () => {
+  const { batches } = await readFile('parquet', fixture('spark-lz4-long'), parseSchema('s string'));
+  expect(fromUtf8(batchToRows(batches[0]!)[0]![0] as Uint8Array) === 'ab'.repeat(300_000)).toBe(true);
 });
 
 test.each(['spark-v2', 'arrow-delta', 'arrow-gzip', 'arrow-lz4'])(

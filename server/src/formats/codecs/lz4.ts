@@ -19,3 +19,24 @@ export function lz4Decompress(block: Uint8Array, size: number): Uint8Array {
     throw new Error('damaged LZ4 data', { cause });
   }
 }
+
+/** The size of a block's plain bytes, which the library must be told exactly. It adds up the block's lengths. */
+export function lz4PlainSize(block: Uint8Array): number {
+  let at = 0;
+  /** A length of 15 goes on in the next bytes, up to the first that isn't 255. */
+  function extend(length: number): number {
+    let total = length;
+    for (let more = length === 15; more && at < block.length; more = block[at++] === 255) total += block[at]!;
+    return total;
+  }
+  let size = 0;
+  while (at < block.length) {
+    const token = block[at++]!;
+    const literals = extend(token >> 4);
+    size += literals;
+    // The last sequence has no match. Any other has a two-byte distance, and a length counted from four.
+    at += literals + 2;
+    if (at <= block.length) size += extend(token & 15) + 4;
+  }
+  return size;
+}

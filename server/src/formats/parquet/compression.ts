@@ -2,7 +2,7 @@ import zlib from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
-import { lz4Compress, lz4Decompress } from '../codecs/lz4';
+import { lz4Compress, lz4Decompress, lz4PlainSize } from '../codecs/lz4';
 import { snappyDecompress } from '../codecs/snappy';
 import { zstdCompress, zstdDecompress } from '../codecs/zstd';
 import type { Options } from '../options';
@@ -94,9 +94,11 @@ function hadoopLz4Decompress(bytes: Uint8Array, size: number): Uint8Array {
   const out = new ByteBuffer(size);
   for (let at = 0; at < bytes.length; ) {
     const end = out.length + view.getUint32(at);
-    if (end > size) throw new Error('damaged LZ4 data');
     for (at += 4; out.length < end; at += 4 + view.getUint32(at)) {
-      out.append(lz4Decompress(bytes.subarray(at + 4, at + 4 + view.getUint32(at)), end - out.length));
+      const block = bytes.subarray(at + 4, at + 4 + view.getUint32(at));
+      const plainSize = lz4PlainSize(block);
+      if (out.length + plainSize > size) throw new Error('damaged LZ4 data');
+      out.append(lz4Decompress(block, plainSize));
     }
   }
   return out.contents();
