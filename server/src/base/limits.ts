@@ -44,10 +44,15 @@ export const limits = {
   parquetPageBytes: 512 * MiB,
 
   // Checkpoints
+  /** One file of a checkpoint, as it is on disk. A larger one is named, and the other partitions are shown. */
   stateFileBytes: 2047 * MiB,
+  /** One key or value in a delta, snapshot or changelog. Past it the file is named, as for damage. */
   stateRecordBytes: 256 * MiB,
+  /** The partitions of one stateful operator. */
   statePartitions: 100_000,
+  /** The keys of one partition that a history follows. */
   historyKeys: 10_000,
+  /** The rows that a sort of state gives. It can choose them from any number. */
   sortedStateRows: 1_000_000,
 
   // Runs

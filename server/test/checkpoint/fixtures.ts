@@ -7,7 +7,7 @@ import { type Query, Selection } from '../../src/inspect/select';
 import { FIXTURES, folderWith } from '../helpers';
 
 // Each zip holds a `checkpoint` that Spark wrote, any file sink's `output`, and in `expected` the state that
-// Spark's own reader gives after each committed batch, which scripts/record_state.py records.
+// Spark's own reader gives after each committed batch, which scripts/record-state.py records.
 // A name is the provider, the subject and Spark's version.
 
 const ARCHIVES = join(FIXTURES, 'checkpoints');

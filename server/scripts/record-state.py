@@ -1,6 +1,6 @@
 """Records what Spark 4.1's `statestore` reader gives for every committed batch of the test checkpoints.
 
-    python record_state.py server/test/fixtures/checkpoints/*.zip
+    python record-state.py server/test/fixtures/checkpoints/*.zip
 
 Each zip holds a `checkpoint` folder, and gets `expected/BATCH.jsonl` in the form that docs/state.md describes.
 """
