@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
+import { limits } from '../../../base/limits';
 import { stateFiles } from '../../../checkpoint/state-files';
 import { listNames } from '../../files';
 import type { EnginePlan, StateSettings } from '../contract';
@@ -12,8 +13,6 @@ import { sum } from '../stream';
 const BYTES_PER_THREAD = 6 * 1024 * 1024;
 /** With less of a batch than this, a thread that has started spends its time waiting. */
 const LEAST_SHARE_BYTES = 512 * 1024;
-/** Every pair of threads has a channel, and each may hold a task's rows. */
-const MOST_THREADS = 32;
 /** About how much larger a table is in memory than in its files. */
 const EXPANSION = 8;
 /** State files hold bare keys, and are quicker to load than input is to process. */
@@ -49,7 +48,7 @@ export function threadsFor({ sources }: EnginePlan, batchBytes: number, runBytes
   // Each thread has its own copy of the static tables.
   const copiesThatFit = machineMemory() / 4 / (staticBytes * EXPANSION);
   const worthwhile = Math.min(runBytes / BYTES_PER_THREAD, batchBytes / LEAST_SHARE_BYTES);
-  return Math.max(1, Math.floor(Math.min(availableParallelism(), MOST_THREADS, worthwhile, copiesThatFit)));
+  return Math.max(1, Math.floor(Math.min(availableParallelism(), limits.threads, worthwhile, copiesThatFit)));
 }
 
 /** A container may allow less than the machine has. */
