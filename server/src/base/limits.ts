@@ -58,9 +58,12 @@ export const limits = {
   // Runs
   /** The static side of a join, in memory, after its filters and with only the columns that are used. */
   staticTableBytes: 512 * MiB,
-  /** Of each verdict, so that a flood of emitted rows can't hide a late one. */
+  /** Rows of each verdict in a run's trace. Later ones are only counted. */
   traceRows: 30_000,
+  /** Threads of one run. */
   threads: 32,
+  /** Output rows, and malformed rows, that a run's report shows. Later ones are only counted. */
   reportRows: 500,
+  /** Batches in a run's report. Past it, the oldest are left out; `--progress` has them all. */
   reportBatches: 2000,
 } as const;

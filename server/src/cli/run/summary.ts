@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
+import { limits } from '../../base/limits';
 import { countOf } from '../../base/wording';
 import { isWithin } from '../../runtime/paths';
 import type { BatchSummary, DedupSummary, OutputReport, QueryReport, RunReport } from '../../runtime/report';
@@ -94,7 +95,7 @@ function batchLines(batches: readonly BatchSummary[]): string[] {
       ...levels.map(({ of }) => of(batch)),
     ]);
   const total = [
-    `all ${batches.length}`,
+    `${batches.length < limits.reportBatches ? 'all' : 'last'} ${batches.length}`,
     ...counters.map(({ of }) => figure(sum(batches.map(of)))),
     ...levels.map(() => ''),
   ];
