@@ -21,7 +21,7 @@ test.each([
   [{ chain: '.withWatermark("ts", "1 hour").groupBy("ts").count()' }, LINES.chain, /for Spark: .*aggregat/],
   [{ chain: '.withColumn("x", F.udf(lambda id: id)("id"))' }, LINES.chain, /for Spark: .*UDF/],
   [{ chain: '.join(spark.readStream.schema(SCHEMA).json("in").select("id"), "id")' }, LINES.chain, /for Spark: .*join/],
-  [{ chain: '.dropDuplicates(["nope"])' }, LINES.chain, /problem: .*nope/],
+  [{ chain: '.withWatermark("nope", "1 hour").dropDuplicates(["nope"])' }, LINES.chain, /problem: .*nope/],
   [{ chain: '.withWatermark("ts", os.environ["STREAMLENS_DELAY"])' }, LINES.chain, /value STREAMLENS_DELAY/],
   [setting('legacy.timeParserPolicy', 'LEGACY'), LINES.config, /for Spark: .*timeParserPolicy/],
   [setting('decimalOperations.allowPrecisionLoss', 'false'), LINES.config, /for Spark: .*may change the result/],

@@ -53,7 +53,8 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
     schemaOf: ({ id }) => sources.get(id)?.columns,
   });
   const hasSources = sources.size === relations.length;
-  for (const problem of hasSources ? planned.problems : groupingProblems(planned)) needs.add(asNeeds(problem));
+  for (const problem of hasSources ? upToFirstMistake(planned.problems) : groupingProblems(planned))
+    needs.add(asNeeds(problem));
   const checkpoint = await needs.attempt(query.span, () => locateCheckpoint(query, index, job));
   if (!hasSources || planned.problems.length > 0 || !checkpoint) return undefined;
 
@@ -93,6 +94,12 @@ function withoutCapturedWrites(query: Query): Query {
 
 function leavesOf(relation: Relation): Source[] {
   return relation.kind === 'source' ? [relation] : relationInputs(relation).flatMap(leavesOf);
+}
+
+/** What follows a mistake is mostly its echo. */
+function upToFirstMistake(problems: readonly Problem[]): readonly Problem[] {
+  const first = problems.findIndex(({ kind }) => kind === 'invalid' || kind === 'unknown-column');
+  return first < 0 ? problems : problems.slice(0, first + 1);
 }
 
 /** What can't be run whatever a source's columns are, and so is told before a sample is asked for. */
