@@ -56,9 +56,10 @@ export function impliedNotNull(condition: Bound): Bound[] {
   return propagating(isCall(condition, 'isnotnull') ? condition.args[0]! : condition);
 }
 
-/** The expression over the input of a projection, rather than over its output. */
-export function inline(expression: Bound, columns: readonly NamedColumn[]): Bound {
-  return replaceInputs(expression, (input) => columns.find((c) => c.attribute.id === input.index)?.value ?? input);
+/** Restates expressions over the output of a projection as expressions over its input. */
+export function inlining(columns: readonly NamedColumn[]): (expression: Bound) => Bound {
+  const values = new Map(columns.map(({ attribute, value }) => [attribute.id, value]));
+  return (expression) => replaceInputs(expression, (input) => values.get(input.index) ?? input);
 }
 
 /** Equal for expressions that differ only in where they were written. */

@@ -2,6 +2,7 @@ import type { Bound } from '../expressions/bound';
 import type { Relation } from '../spark/job';
 import {
   type Attribute,
+  idsOf,
   is,
   type Logical,
   logical,
@@ -27,7 +28,7 @@ export interface Frame {
 /** Columns that were projected away, but that Spark lets a filter reach all the same. */
 export function droppedColumns(node: Logical): Attribute[] {
   const dropped: Attribute[] = [];
-  const seen = new Set(node.output.map(({ id }) => id));
+  const seen = idsOf(node.output);
   for (let below = node; letsColumnsThrough(below); below = onlyChild(below)) {
     for (const attribute of onlyChild(below).output) if (!seen.has(attribute.id)) dropped.push(attribute);
     for (const { id } of dropped) seen.add(id);
@@ -37,7 +38,8 @@ export function droppedColumns(node: Logical): Attribute[] {
 
 /** The node, with the dropped columns that the expressions read brought up to its output. */
 export function exposing(node: Logical, expressions: readonly Bound[]): Logical {
-  const missing = new Set(referencesOf(expressions).filter((id) => !produces(node, id)));
+  const present = idsOf(node.output);
+  const missing = new Set(referencesOf(expressions).filter((id) => !present.has(id)));
   const expose = (at: Logical): Logical => {
     if (!letsColumnsThrough(at)) return at;
     const child = expose(onlyChild(at));

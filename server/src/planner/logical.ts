@@ -97,6 +97,10 @@ export function referencesOf(expressions: readonly Bound[]): number[] {
   return ids;
 }
 
+export function idsOf(attributes: readonly Attribute[]): Set<number> {
+  return new Set(attributes.map(({ id }) => id));
+}
+
 export function produces(node: Logical, id: number): boolean {
   return node.output.some((attribute) => attribute.id === id);
 }

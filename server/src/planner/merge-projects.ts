@@ -1,5 +1,5 @@
 import type { Bound } from '../expressions/bound';
-import { inline, isDeterministic, isFieldOfInput } from './conditions';
+import { inlining, isDeterministic, isFieldOfInput } from './conditions';
 import { expressionsOf, is, type Logical, onlyChild, rebuild, referencesOf, type StepOf } from './logical';
 
 type Project = Logical<StepOf<'project'>>;
@@ -29,7 +29,8 @@ function isCheap(value: Bound): boolean {
 }
 
 function merge(upper: Project, lower: Project): Logical {
-  const columns = upper.step.columns.map((column) => ({ ...column, value: inline(column.value, lower.step.columns) }));
+  const inline = inlining(lower.step.columns);
+  const columns = upper.step.columns.map((column) => ({ ...column, value: inline(column.value) }));
   return { ...rebuild(upper, lower.children, { kind: 'project', columns }), calls: [...upper.calls, ...lower.calls] };
 }
 

@@ -1,6 +1,7 @@
 import {
   type Attribute,
   expressionsOf,
+  idsOf,
   is,
   type Logical,
   logical,
@@ -67,8 +68,4 @@ function narrow(node: Logical, needed: ReadonlySet<number>): Logical {
 function eventTimeOfDedup(node: Logical): readonly Attribute[] {
   if (!is(node, 'dedup') || !node.step.withinWatermark) return [];
   return node.output.filter((attribute) => watermarkDelay(attribute) !== undefined);
-}
-
-function idsOf(attributes: readonly Attribute[]): Set<number> {
-  return new Set(attributes.map(({ id }) => id));
 }

@@ -6,7 +6,7 @@ import {
   conjuncts,
   fingerprint,
   impliedNotNull,
-  inline,
+  inlining,
   isCall,
   isDeterministic,
   predicate,
@@ -36,7 +36,7 @@ export function pushFilters(node: Logical, pending: readonly Pending[] = []): Lo
     case 'project': {
       const deterministic = pending.length > 0 && step.columns.every((column) => isDeterministic(column.value));
       return pushThrough(node, pending, (condition) => {
-        const below = deterministic ? inline(condition, step.columns) : undefined;
+        const below = deterministic ? inlining(step.columns)(condition) : undefined;
         return below && flattenBound(below).length <= limits.inlinedExpressionParts ? below : undefined;
       });
     }

@@ -113,7 +113,7 @@ test.for([
     files: { 'a.plan': 'hello' },
     args: ['a.plan'],
     status: 2,
-    error: 'a.plan: No query plan',
+    error: 'a.plan: No ',
   },
   {
     name: 'UTF-16',

@@ -102,7 +102,8 @@ function planReports(input: Input, options: AnalysisOptions): Report[] {
   if (input.guessed && !looksLikePlan(text)) return [];
   const analysis = analyzePlans(input.path, text, options);
   if (!input.guessed && analysis.sections.length === 0 && !analysis.document?.asides.length) {
-    throw new UsageError(`${input.path}: No query plan was found in this file. Save the output of explain() in it.`);
+    const cause = analysis.document?.problems[0]?.message ?? 'There is no query plan in this file.';
+    throw new UsageError(`${input.path}: ${cause}`);
   }
   return [{ file: input.path, text, analysis }];
 }
