@@ -20,18 +20,13 @@ export class RunProblems implements Disposable {
   }
 
   mark(problems: readonly RunProblem[]): void {
-    this.marks.set(
-      problems.flatMap(({ message, span }): [Uri, Diagnostic[]][] =>
-        span
-          ? [
-              [
-                Uri.file(span.file),
-                [Object.assign(new Diagnostic(rangeOf(span), message), { source: 'streamlens run' })],
-              ],
-            ]
-          : [],
-      ),
-    );
+    for (const { message, span } of problems) {
+      if (!span) continue;
+      const uri = Uri.file(span.file);
+      const diagnostic = new Diagnostic(rangeOf(span), message);
+      diagnostic.source = 'streamlens run';
+      this.marks.set(uri, [...(this.marks.get(uri) ?? []), diagnostic]);
+    }
   }
 
   /** Leads to the first problem, and offers what might get past it. */

@@ -5,7 +5,7 @@ import type { TraceRow } from '../../../../server/src/protocol/run';
 import { PageElement } from '../shared/element';
 import { formatCount, sampleSize } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
-import { PagedRows } from '../shared/paged-rows';
+import { PagedRows, type RowPage } from '../shared/paged-rows';
 import { button, iconButton, link, loading, placeholder } from '../shared/parts';
 import type { Query, RunCalls, TraceFilter, TracePage } from './model';
 import { type ShownRow, shownRow, traceColumns, traceDetails } from './trace-rows';
@@ -15,7 +15,7 @@ const VERDICTS = [undefined, 'emitted', 'duplicate', 'late'] as const;
 interface Found {
   readonly rows: PagedRows<ShownRow>;
   readonly columns: readonly Column<ShownRow>[];
-  readonly verdicts: TracePage['verdicts'];
+  readonly verdicts?: TracePage['verdicts'];
 }
 
 /** "Why did my row vanish?": what each dedup did with each row. */
@@ -61,50 +61,37 @@ export class TraceView extends PageElement {
   private body(): TemplateResult {
     if (!this.found) return loading('Searching…');
     const { rows, columns } = this.found;
-    if (rows.total === 0) {
-      const { kept, total } = this.query.trace;
-      const advice = `A row that is missing here was malformed, was filtered out before the dedup, or was read by an earlier run${kept < total ? ', or came after the last row that the trace holds' : ''}.`;
-      return placeholder(
-        'search',
-        'No traced row matches',
-        advice,
-        button('Show All Rows', () => this.onFilter({ text: '' })),
-      );
-    }
-    const details = (row: ShownRow): TemplateResult =>
-      traceDetails(
-        row,
-        link('Show all rows with this key', () => this.onFilter({ text: '', key: row.key })),
-      );
-    return grid({ label: 'Trace', rows, columns, details });
+    if (rows.error) return placeholder('error', 'The trace could not be read', rows.error.message);
+    if (rows.total === 0) return this.noMatch();
+    const sameKey = ({ key }: ShownRow): TemplateResult =>
+      link('Show all rows with this key', () => this.onFilter({ text: '', key }));
+    return grid({ label: 'Trace', rows, columns, details: (row) => traceDetails(row, sameKey(row)) });
+  }
+
+  private noMatch(): TemplateResult {
+    const { kept, total } = this.query.trace;
+    const advice = 'The row may have been malformed, filtered out before the dedup, or read by an earlier run.';
+    const limit = kept < total ? ` The trace also ends after ${formatCount(kept)} rows.` : '';
+    const showAll = button('Show All Rows', () => this.onFilter({ text: '' }));
+    return placeholder('search', 'No traced row matches', advice + limit, showAll);
   }
 
   private search(filter: TraceFilter): void {
-    let first: Found | undefined;
-    const rows: PagedRows<ShownRow> = new PagedRows(
-      async (offset, limit) => {
-        const { verdicts, total, ...page } = await this.host.trace(this.queryAt, filter, offset, limit);
-        const shown = page.rows.map(shownRow);
-        if (offset === 0) first = { rows, verdicts, columns: traceColumns(shown) };
-        return { rows: shown, total };
-      },
-      () => {
-        if (filter === this.filter) this.found = first && { ...first };
-      },
-    );
+    let heading: Omit<Found, 'rows'> = { columns: [] };
+    const fetch = async (offset: number, limit: number): Promise<RowPage<ShownRow>> => {
+      const page = await this.host.trace(this.queryAt, filter, offset, limit);
+      const rows = page.rows.map(shownRow);
+      if (offset === 0) heading = { verdicts: page.verdicts, columns: traceColumns(rows) };
+      return { rows, total: page.total };
+    };
+    const rows: PagedRows<ShownRow> = new PagedRows(fetch, () => {
+      if (filter === this.filter) this.found = { ...heading, rows };
+    });
   }
 }
 
 function untraced({ batches }: Query): TemplateResult {
-  if (batches.every((batch) => batch.dedups.length === 0))
-    return placeholder(
-      'filter',
-      'This query has no dedup',
-      'The trace follows rows through distinct and the dropDuplicates calls.',
-    );
-  return placeholder(
-    'filter',
-    'No row was traced',
-    'None reached a dedup, or the setting streamlens.run.trace is off.',
-  );
+  return batches.some((batch) => batch.dedups.length > 0)
+    ? placeholder('filter', 'No row was traced', 'None reached a dedup, or the setting streamlens.run.trace is off.')
+    : placeholder('filter', 'This query has no dedup', 'The trace follows rows through distinct and dropDuplicates.');
 }

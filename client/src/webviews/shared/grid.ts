@@ -49,11 +49,11 @@ export class DataGrid<Row> extends PageElement {
   private readonly resizes = new ResizeObserver(() => this.requestUpdate());
   /** In characters. A column grows to fit the rows that have been in view, unless the user has sized it. */
   private widths: number[] = [];
-  private chosenWidths: number[] = [];
+  private readonly chosenWidths = new Map<string, number>();
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.resizes.observe(this);
+    void this.updateComplete.then(() => this.resizes.observe(this.scroller));
   }
 
   override disconnectedCallback(): void {
@@ -62,24 +62,23 @@ export class DataGrid<Row> extends PageElement {
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
+    const { viewHeight } = this.view;
     this.view.rows = this.table.rows.length;
     this.view.viewHeight = Math.max(0, (this.scroller?.clientHeight ?? window.innerHeight) - HEADER_HEIGHT);
     if (changed.has('table') && changed.get('table')?.rows !== this.table.rows) {
       this.view.top = 0;
       this.chosen = -1;
       this.widths = [];
-      this.chosenWidths = [];
     }
+    // In a narrow panel the pane opens below, where it could cover the row that it is about.
+    if (this.view.viewHeight < viewHeight && this.showsDetails && this.chosen >= 0) this.view.reveal(this.chosen);
     const inView = this.view
       .visibleRows()
       .flatMap((index) => [this.table.rows.at(index)].filter((row) => row !== undefined));
     this.widths = this.table.columns.map(
-      (column, at) => this.chosenWidths[at] ?? Math.max(this.widths[at] ?? 0, fittingWidth(column, inView)),
+      (column, at) =>
+        this.chosenWidths.get(column.name) ?? Math.max(this.widths[at] ?? 0, fittingWidth(column, inView)),
     );
-  }
-
-  protected override firstUpdated(): void {
-    this.resizes.observe(this.scroller);
   }
 
   protected override updated(): void {
@@ -159,7 +158,10 @@ export class DataGrid<Row> extends PageElement {
     const sash = event.currentTarget as HTMLElement;
     if (!sash.hasPointerCapture(event.pointerId)) return;
     const { left, width } = sash.parentElement!.getBoundingClientRect();
-    this.chosenWidths[at] = Math.max(3, (this.widths[at]! * (event.clientX - left)) / width);
+    this.chosenWidths.set(
+      this.table.columns[at]!.name,
+      Math.max(3, (this.widths[at]! * (event.clientX - left)) / width),
+    );
     this.requestUpdate();
   }
 

@@ -41,19 +41,25 @@ export class StateTable extends PageElement {
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has('store')) this.table = undefined;
     if (changed.has('query')) void this.load();
-    if (this.rows.isOpen || this.rows.error)
-      this.table = this.rows.error || this.rows.total === 0 ? undefined : this.currentTable();
-    this.ariaBusy = String(!this.rows.isOpen && !this.rows.error);
+    const { isOpen, error, total } = this.rows;
+    if (error || total === 0) this.table = undefined;
+    else if (isOpen) this.table = this.currentTable();
+    this.ariaBusy = String(!isOpen && !error);
   }
 
   protected override render(): TemplateResult {
-    const { total, error, isOpen } = this.rows;
-    const noun = this.query.since === undefined ? 'row' : 'change';
     return html`${damageNotice(this.damage)}${this.body()}
       <footer class="status">
-        <span class="grow" role="status">${total === undefined ? (error ? '' : isOpen ? 'Counting…' : 'Reading…') : countOf(total, noun)}</span>
+        <span class="grow" role="status">${this.progress()}</span>
         ${this.facts.map(({ name, value }) => html`<span>${name}: ${value}</span>`)}
       </footer>`;
+  }
+
+  private progress(): string {
+    const { total, error, isOpen } = this.rows;
+    if (total !== undefined) return countOf(total, this.query.since === undefined ? 'row' : 'change');
+    if (error) return '';
+    return isOpen ? 'Counting…' : 'Reading…';
   }
 
   private body(): TemplateResult {
@@ -86,37 +92,23 @@ export class StateTable extends PageElement {
       sorted,
       onSort: sortable ? () => this.onQuery({ sort: nextSort }) : undefined,
       text: (row) => cellText(row.cells[at] ?? null),
-      tone: (row) =>
-        row.change === 'removed' ? 'removed' : differs(row.cells, row.before, at) ? 'changed' : undefined,
+      tone: (row) => (differs(row.cells, row.before, at) ? 'differs' : row.change),
     };
   }
 
   private failure({ message }: Error): TemplateResult {
-    if (!this.query.where)
-      return placeholder(
-        'error',
-        'The state could not be read',
-        message,
-        button('Try Again', () => this.load()),
-      );
-    return placeholder('error', 'The filter could not be applied', message, this.clearButton());
+    if (this.query.where) return placeholder('error', 'The filter could not be applied', message, this.clearButton());
+    const retry = button('Try Again', () => this.load());
+    return placeholder('error', 'The state could not be read', message, retry);
   }
 
   private emptiness(): TemplateResult {
     const { where, since, batch } = this.query;
-    if (where)
-      return placeholder(
-        'search',
-        'No row matches the filter',
-        'The key may have expired: try an earlier batch.',
-        this.clearButton(),
-      );
+    const advice = 'Keys expire, so an earlier batch may have more.';
+    if (this.damage.length > 0) return placeholder('search', 'Nothing was found in the files that could be read');
+    if (where) return placeholder('search', 'No row matches the filter', advice, this.clearButton());
     if (since !== undefined) return placeholder('diff', `Nothing changed between batches ${since} and ${batch}`);
-    return placeholder(
-      'database',
-      `The store is empty after batch ${batch}`,
-      'Its keys may have expired: try an earlier batch.',
-    );
+    return placeholder('database', `The store is empty after batch ${batch}`, advice);
   }
 
   private clearButton(): TemplateResult {
