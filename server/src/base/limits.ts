@@ -27,11 +27,18 @@ export const limits = {
   inlinedExpressionParts: 2000,
 
   // Expressions
+  /** Levels of nesting in an expression, a type or a pattern. A chain such as `a OR b OR c` takes one for each operator. */
   expressionDepth: 256,
+  /** Columns, literals and calls in one expression. */
   expressionParts: 100_000,
-  sqlCharacters: MiB,
-  /** Of a string or array that a function such as `repeat` or `sequence` makes. */
-  valueLength: 16 * MiB,
+  /** Characters in one SQL expression or DDL schema. */
+  sqlCharacters: 1_000_000,
+  /** Characters in a regular expression or a date pattern. */
+  patternCharacters: 20_000,
+  /** Bytes in a string that `repeat` or `space` makes, and characters in one that `lpad` or `rpad` makes. */
+  madeStringBytes: 16 * MiB,
+  /** Elements in an array that `sequence` or `array_repeat` makes. */
+  madeArrayElements: 1_000_000,
 
   // Data files
   /** Levels of objects and arrays in a JSON record. A deeper record counts as malformed. */

@@ -1,5 +1,4 @@
 import { UserError } from '../base/errors';
-import { limits } from '../base/limits';
 import type { Semantics } from '../spark/semantics';
 import { UTC } from '../spark/time/zone';
 import { typeName } from '../spark/types';
@@ -21,10 +20,9 @@ export class Fault {
 export const OVERFLOW = new Fault('ARITHMETIC_OVERFLOW', 'the result does not fit its type');
 export const TOO_MANY_DIGITS = new Fault('NUMERIC_VALUE_OUT_OF_RANGE', 'the result has too many digits for its type');
 
-export const TOO_LARGE = new Fault(
-  undefined,
-  `the result is past the limit of ${limits.valueLength} bytes or elements`,
-);
+export function tooLarge(limit: number, unit: string): Fault {
+  return new Fault(undefined, `the result is past the limit of ${limit} ${unit}`);
+}
 
 export function raises(onFault: 'error' | 'null' | undefined, semantics: Semantics): boolean {
   return onFault ? onFault === 'error' : semantics.ansi;

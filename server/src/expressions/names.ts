@@ -1,12 +1,14 @@
-import { fromUtf8 } from '../base/utf8';
+import { asBuffer, fromUtf8 } from '../base/utf8';
 import type { Expression } from '../spark/expression';
 import { UTC } from '../spark/time/zone';
 import { typeName } from '../spark/types';
 import { formatValue } from './casts/text';
 import { findFunction } from './functions';
+import { SHORTHANDS } from './functions/casts';
 import { defaultArguments } from './signature';
 
 const INFIX = new Set(['+', '-', '*', '/', '%', 'div', '=', '<=>', '<', '<=', '>', '>=', '&', '|', '^', 'and', 'or']);
+const IN_CAPITALS = /^(?:floor|ceil|sqrt|cbrt|exp|expm1|a?sin|a?cos|a?tan|atan2|degrees|radians|log\w*|power|pi|e|rlike|regexp_like)$/;
 /** A name is cut off here, since an expression built in a loop can repeat its parts very often. */
 const MAX_PARTS = 1000;
 
@@ -42,6 +44,7 @@ function printWith(expression: Expression, print: (part: Expression) => string):
     case 'literal': {
       const { type, value } = expression;
       if (value === null) return 'NULL';
+      if (type.kind === 'binary') return `X'${asBuffer(value as Uint8Array).toString('hex').toUpperCase()}'`;
       return type.kind === 'date' ? `DATE '${formatValue(type, value, UTC)}'` : formatValue(type, value, UTC);
     }
     case 'cast':
@@ -57,6 +60,7 @@ function printWith(expression: Expression, print: (part: Expression) => string):
       return `${expression.name}(${expression.args.map(print).join(', ')})`;
     case 'call': {
       const { name, args } = expression;
+      if (SHORTHANDS.includes(name) && args[0]) return print(args[0]);
       const definition = findFunction(name)?.definition;
       const shown = name === 'from_json' || name === 'to_json' ? args.slice(0, 1) : args;
       return printCall(name, [...shown, ...(definition ? defaultArguments(definition, args.length) : [])].map(print));
@@ -84,8 +88,8 @@ function printCall(name: string, args: readonly string[]): string {
       return `(${first} IN (${rest.join(', ')}))`;
     case 'like':
       return `${first} LIKE ${rest[0]}`;
-    case 'rlike':
-      return `RLIKE(${args.join(', ')})`;
+    case 'positive':
+      return `(+ ${first})`;
     case 'if':
       return `(IF(${args.join(', ')}))`;
     case 'case': {
@@ -93,6 +97,6 @@ function printCall(name: string, args: readonly string[]): string {
       return `CASE ${args.map((text, index) => `${word(index)} ${text}`).join(' ')} END`;
     }
     default:
-      return `${name}(${args.join(', ')})`;
+      return `${IN_CAPITALS.test(name) ? name.toUpperCase() : name}(${args.join(', ')})`;
   }
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { limits } from '../../src/base/limits';
 import { bind, scopeOf } from '../../src/expressions/bind';
 import { compileRow } from '../../src/expressions/evaluate';
 import { missingKernel } from '../../src/expressions/vector';
@@ -26,6 +27,7 @@ test.each([
   ["s rlike '(a)?\\\\1'", 'boolean', 'the back-reference \\1'],
   ["s rlike '\\\\p{InGreek}'", 'boolean', 'the class \\p{InGreek}'],
   ["regexp_extract(s, '(?:(a)|b)+', 1)", 'string', 'group 1'],
+  [`s rlike '${'a'.repeat(limits.patternCharacters + 1)}'`, 'boolean', 'past the limit'],
   ['s rlike s', 'boolean', 'not a constant'],
   ["date_format(t, 'zzz')", 'string', '"zzz" in the date pattern'],
   ["cast('today' as date)", 'date', "the date 'today'"],
@@ -33,7 +35,7 @@ test.each([
   ["get_json_object(s, '$.a[*]')", 'string', 'a * in the JSON path'],
   ["format_string('%x', i)", 'string', '%x'],
   ['rand(1)', 'double', 'with a seed'],
-])('%s is a %s that a run refuses by name', (sql, type, reason) => {
+])('case %# keeps its type, and a run refuses it by name', (sql, type, reason) => {
   const bound = bindSql(sql, fields);
   expect(typeName(bound.type)).toBe(type);
   expect(reasonRefused(bound)).toContain(reason);

@@ -8,7 +8,7 @@ import { type Field, fieldOf } from '../../src/spark/types';
 import type { Row } from '../../src/spark/values';
 import { FIXTURES } from '../helpers';
 
-// The cases in fixtures/expressions. scripts/RecordExpressions.java describes them, and records Spark's answers.
+// The cases in fixtures/expressions. scripts/record-expressions.java describes them, and records Spark's answers.
 
 const FOLDER = join(FIXTURES, 'expressions');
 const session = { timeZone: 'America/Los_Angeles', caseSensitive: false };

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../src/base/errors';
+import { defaultName } from '../../src/expressions/bind';
+import { parseExpression } from '../../src/spark/sql';
 import { missingKernel } from '../../src/expressions/vector';
 import { typeName } from '../../src/spark/types';
 import { isError, nullMarks, onRowPath, onVectorPath, reasonRefused } from './answers';
@@ -37,4 +39,22 @@ describe.each(CASE_FILES)('%s', (file) => {
       if (!isNewInSpark4) check(example, mode, answer);
     }
   });
+});
+
+test("a call on columns and numbers gets Spark's name for its column", () => {
+  const plain = CASE_FILES.flatMap(readCases).filter(({ sql }) => /^\w+\([\w, .-]*\)$/.test(sql) && !sql.includes(' as '));
+  const differing = plain.filter(({ sql, answers }) => {
+    const answer = answers['4.1']!;
+    return 'name' in answer && answer.name !== defaultName(parseExpression(sql));
+  });
+  expect(plain.length).toBeGreaterThan(200);
+  // Spark names these after what it rewrites them to.
+  expect(differing.map(({ sql }) => sql).sort()).toEqual([
+    'array_sort(a)',
+    'extract(second from t)',
+    'extract(year from t)',
+    'log(m)',
+    'position(p in s)',
+    'trim(leading p from s)',
+  ]);
 });

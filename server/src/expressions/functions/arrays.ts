@@ -12,13 +12,14 @@ import {
   type Resolution,
   type ValueFunction,
 } from '../definition';
-import { Fault, TOO_LARGE } from '../faults';
+import { Fault, tooLarge } from '../faults';
 import { compareValues, identityOf, isOrderable } from '../ordering';
 import { commonType, isIntegral } from '../type-rules';
 import { extremeOf } from './comparisons';
 
 const NO_SUCH_INDEX = new Fault('INVALID_ARRAY_INDEX', 'the array has no element there (get would give null)');
 const BAD_SLICE = new Fault('INVALID_PARAMETER_VALUE', 'a slice starts at 1 or -1, and its length is not negative');
+const TOO_LARGE = tooLarge(limits.madeArrayElements, 'elements');
 const BAD_STEP = new Fault(undefined, 'the step never reaches the end');
 
 export function arrayType(argument: Bound | undefined): ArrayType {
@@ -106,7 +107,7 @@ function sequence(
   const [from, to, by] = [start, stop, step].map(BigInt) as [bigint, bigint, bigint];
   if (from !== to && (by === 0n || to > from !== by > 0n)) return BAD_STEP;
   const length = from === to ? 1 : Number((to - from) / by) + 1;
-  if (length > limits.valueLength) return TOO_LARGE;
+  if (length > limits.madeArrayElements) return TOO_LARGE;
   return Array.from({ length }, (_, i) =>
     typeof start === 'bigint' ? from + by * BigInt(i) : start + Number(step) * i,
   );
@@ -210,7 +211,7 @@ export const arrays: Family = {
       onFault: 'error',
       values(element: Value, length: number | null) {
         if (length === null) return null;
-        return length > limits.valueLength ? TOO_LARGE : Array.from({ length }, () => element);
+        return length > limits.madeArrayElements ? TOO_LARGE : Array.from({ length }, () => element);
       },
     }),
   },

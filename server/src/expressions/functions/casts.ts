@@ -7,7 +7,8 @@ import { castMeaning } from '../casts';
 import { constantText, type Definition, type Family, rewritten } from '../definition';
 import { isTime } from '../type-rules';
 
-const SHORTHANDS = 'boolean tinyint smallint int bigint float double decimal string binary date timestamp'.split(' ');
+/** Functions such as `int(a)`, which are casts. */
+export const SHORTHANDS = 'boolean tinyint smallint int bigint float double decimal string binary date timestamp'.split(' ');
 
 function cast(orNull: boolean): Definition {
   return {

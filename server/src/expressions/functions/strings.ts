@@ -7,12 +7,13 @@ import { type Bound, literalOf } from '../bound';
 import type { Cell, Output } from '../cell';
 import { characterSize, countCharacters, findBytes, skipCharacters, standsAt } from '../characters';
 import { type Core, type Definition, type Family, overCells, rewritten } from '../definition';
-import { Fault, TOO_LARGE } from '../faults';
+import { Fault, tooLarge } from '../faults';
 import { isAtomic } from '../type-rules';
 
 // The functions of strings that work on their bytes, and so run on both paths.
 
 const ONE = literalOf(INTEGER, 1);
+const TOO_LARGE = tooLarge(limits.madeStringBytes, 'bytes');
 const ZERO_INDEX = new Fault('INVALID_INDEX_OF_ZERO', 'parts are counted from 1');
 
 /** Text that isn't all ASCII takes a slower step, through a JavaScript string. */
@@ -88,7 +89,7 @@ function padding(onLeft: boolean): Definition {
   return overCells(
     ["string, int, string = ' ' -> string", "binary, int, binary = x'00' -> binary"],
     (out, a, length, pad) => {
-      if (length.number > limits.valueLength) return TOO_LARGE;
+      if (length.number > limits.madeStringBytes) return TOO_LARGE;
       const missing = length.number - lengthOf(a);
       const padLength = lengthOf(pad);
       if (missing <= 0 || padLength === 0) return appendSubstring(out, a, 1, length.number);
@@ -156,7 +157,7 @@ export const strings: Family = {
   lpad: padding(true),
   rpad: padding(false),
   repeat: overCells('string, int -> string', (out, a, times) => {
-    if ((a.end - a.start) * times.number > limits.valueLength) return TOO_LARGE;
+    if ((a.end - a.start) * times.number > limits.madeStringBytes) return TOO_LARGE;
     for (let left = a.end > a.start ? times.number : 0; left > 0; left--) out.copy(a);
     return undefined;
   }),

@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors';
 import { limits } from '../../base/limits';
+import { excerpt } from '../../spark/sql/scanner';
 import { Unsupported } from '../../spark/unsupported';
 import {
   ANCHORS,
@@ -34,6 +35,9 @@ interface Piece {
 
 /** Compiles a pattern in Java's syntax to one that matches the same text. What has no equal is refused by name. */
 export function compileJavaRegex(pattern: string): JavaRegex {
+  if (pattern.length > limits.patternCharacters) {
+    throw new Unsupported(`a regular expression past the limit of ${limits.patternCharacters} characters`);
+  }
   return new Translator(pattern).translate();
 }
 
@@ -51,8 +55,8 @@ class Translator {
   private readonly groupNames = new Map<string, number>();
   /** JavaScript forgets what a group captured each time a loop around it starts again, and Java does not. */
   private readonly unstable = new Set<number>();
-  /** A reference to a group that took no part matches in JavaScript, and fails in Java. */
-  private certain = new Set<number>();
+  /** The groups that must have matched by now. A reference to one that took no part matches in JavaScript, and fails in Java. */
+  private certain: number[] = [];
 
   constructor(private readonly pattern: string) {
     const quote = (text: string): string => text.replace(/[\s\S]/gu, (c) => `\\x{${c.codePointAt(0)!.toString(16)}}`);
@@ -64,25 +68,30 @@ class Translator {
   translate(): JavaRegex {
     const { source } = this.alternatives();
     if (this.position < this.text.length) this.fail('a ) has no ( before it');
+    // `\b` and some classes grow a hundredfold, and thousands of them take seconds to compile.
+    if (source.length > 10 * limits.patternCharacters) this.refuse('so many parts');
     const checkGroup = (group: number): void => {
       if (this.unstable.has(group)) this.refuse(`the use of group ${group}, which is inside a loop or a look-behind,`);
     };
     try {
-      return { regex: new RegExp(source, 'gv'), groupCount: this.groupCount, groupNames: this.groupNames, checkGroup };
+      const regex = new RegExp(source, 'gv');
+      // V8 finds out that a pattern is too large only when it first runs it.
+      ''.search(regex);
+      return { regex, groupCount: this.groupCount, groupNames: this.groupNames, checkGroup };
     } catch {
-      return this.refuse('a part');
+      return this.refuse('so many parts, or such a character,');
     }
   }
 
   private alternatives(): Piece {
-    const before = this.certain;
+    const before = this.certain.length;
     const branches: Piece[] = [];
     do {
-      this.certain = new Set(before);
+      this.certain.length = before;
       branches.push(this.sequence());
     } while (this.take(/\|/y));
     if (branches.length === 1) return branches[0]!;
-    this.certain = before;
+    this.certain.length = before;
     const groups = branches.flatMap((branch) => branch.groups);
     const source = branches.map((branch) => branch.source).join('|');
     const mayBeEmpty = branches.some((branch) => branch.mayBeEmpty);
@@ -94,7 +103,7 @@ class Translator {
 
   private sequence(): Piece {
     const pieces: Piece[] = [];
-    while (this.take(/(?=[^|)])/y)) pieces.push(this.repeated(this.atom()));
+    while (this.take(/(?=[^|)])/y)) pieces.push(this.repeated(this.certain.length, this.atom()));
     return {
       source: pieces.map((piece) => piece.source).join(''),
       mayBeEmpty: pieces.every((piece) => piece.mayBeEmpty),
@@ -104,7 +113,7 @@ class Translator {
     };
   }
 
-  private repeated(piece: Piece): Piece {
+  private repeated(certainBefore: number, piece: Piece): Piece {
     const [text, quantifier, least, most, mode] = this.take(/([*+?]|\{(\d+)(?:,(\d*))?\})([?+]?)/y) ?? [];
     if (text === undefined) return piece;
     if (piece.source === '' && least) this.refuse('a { that repeats nothing');
@@ -116,7 +125,7 @@ class Translator {
     const skippable = quantifier === '*' || quantifier === '?' || Number(least) === 0;
     if (quantifier !== '?')
       for (const group of piece.mayBeEmpty ? piece.groups : piece.optional) this.unstable.add(group);
-    if (skippable) for (const group of piece.groups) this.certain.delete(group);
+    if (skippable) this.certain.length = certainBefore;
     const optional = skippable ? piece.groups : piece.optional;
     const source = `(?:${piece.source})${text}`;
     const triesEmptyFirst = mode === '?' && skippable;
@@ -138,7 +147,7 @@ class Translator {
     const [reference, number, name] = this.take(/\\(?:([1-9]\d*)|k<(\w+)>)/y) ?? [];
     if (reference) {
       const group = this.groupNames.get(name ?? '') ?? Number(number);
-      if (!this.certain.has(group) || this.flags.includes('i')) this.refuse(`the back-reference ${reference}`);
+      if (!this.certain.includes(group) || this.flags.includes('i')) this.refuse(`the back-reference ${reference}`);
       return plain(`(?:\\${group})`, true);
     }
     const shorthand = this.shorthand();
@@ -163,20 +172,19 @@ class Translator {
     if (name) this.groupNames.set(name, number!);
 
     const { lookingBehind } = this;
+    const certainBefore = this.certain.length;
     if (look) this.lookingBehind = look.includes('<');
     const inner = this.alternatives();
     this.lookingBehind = lookingBehind;
     if (!this.take(/\)/y)) this.fail('a ( is not closed');
     this.flags = outer;
     if (look && look !== '?=') {
-      for (const group of inner.groups) {
-        this.unstable.add(group);
-        this.certain.delete(group);
-      }
+      for (const group of inner.groups) this.unstable.add(group);
+      this.certain.length = certainBefore;
     }
     if (!number)
       return { ...inner, source: `(${look ?? '?:'}${inner.source})`, mayBeEmpty: !!look || inner.mayBeEmpty };
-    this.certain.add(number);
+    this.certain.push(number);
     return { ...inner, source: `(${inner.source})`, groups: [number, ...inner.groups] };
   }
 
@@ -244,10 +252,10 @@ class Translator {
   }
 
   private fail(cause: string): never {
-    throw new UserError(`Spark can't use the regular expression "${this.pattern}": ${cause}.`);
+    throw new UserError(`Spark can't use the regular expression "${excerpt(this.pattern, 80)}": ${cause}.`);
   }
 
   private refuse(what: string): never {
-    throw new Unsupported(`${what} in the regular expression "${this.pattern}"`);
+    throw new Unsupported(`${what} in the regular expression "${excerpt(this.pattern, 80)}"`);
   }
 }

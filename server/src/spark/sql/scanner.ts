@@ -114,6 +114,6 @@ export class Scanner {
   }
 }
 
-function excerpt(text: string, length = EXCERPT_LENGTH): string {
+export function excerpt(text: string, length = EXCERPT_LENGTH): string {
   return text.slice(0, length).replace(/\s+/g, ' ').trim() + (text.length > length ? '…' : '');
 }

@@ -20,6 +20,9 @@ export function splitPattern(pattern: string, use: 'parse' | 'print'): readonly 
   const fail = (cause: string): never => {
     throw new UserError(`Spark can't ${use} dates with the pattern "${pattern}": ${cause}.`);
   };
+  if (pattern.length > limits.patternCharacters) {
+    throw new Unsupported(`a date pattern past the limit of ${limits.patternCharacters} characters`);
+  }
   const open: PatternPart[][] = [[]];
   for (const [token] of pattern.matchAll(/([a-zA-Z])\1*|'[^']*(?:''[^']*)*'|[\s\S]/gu)) {
     const parts = open.at(-1)!;

@@ -15,7 +15,7 @@ import org.apache.spark.sql.types.*;
  * Records real Spark's answers to the cases in server/test/fixtures/expressions. From the project's root,
  * run it once with the jars of Spark 4.1 and once with those of 3.5:
  *
- * <pre>java --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -cp "$SPARK_HOME/jars/*" server/scripts/RecordExpressions.java</pre>
+ * <pre>java --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -cp "$SPARK_HOME/jars/*" server/scripts/record-expressions.java</pre>
  *
  * A case file holds one expression a line. `-- columns` starts a table that the expressions below it read, and
  * each `-- row` gives a row of it, with ` | ` between the values. A row of nulls ends every table.
