@@ -8,7 +8,8 @@ import { SHORTHANDS } from './functions/casts';
 import { defaultArguments } from './signature';
 
 const INFIX = new Set(['+', '-', '*', '/', '%', 'div', '=', '<=>', '<', '<=', '>', '>=', '&', '|', '^', 'and', 'or']);
-const IN_CAPITALS = /^(?:floor|ceil|sqrt|cbrt|exp|expm1|a?sin|a?cos|a?tan|atan2|degrees|radians|log\w*|power|pi|e|rlike|regexp_like)$/;
+const IN_CAPITALS =
+  /^(?:sqrt|cbrt|exp|expm1|a?sin|a?cos|a?tan|atan2|degrees|radians|log\w*|power|pi|e|rlike|regexp_like)$/;
 /** A name is cut off here, since an expression built in a loop can repeat its parts very often. */
 const MAX_PARTS = 1000;
 
@@ -44,7 +45,10 @@ function printWith(expression: Expression, print: (part: Expression) => string):
     case 'literal': {
       const { type, value } = expression;
       if (value === null) return 'NULL';
-      if (type.kind === 'binary') return `X'${asBuffer(value as Uint8Array).toString('hex').toUpperCase()}'`;
+      if (type.kind === 'binary')
+        return `X'${asBuffer(value as Uint8Array)
+          .toString('hex')
+          .toUpperCase()}'`;
       return type.kind === 'date' ? `DATE '${formatValue(type, value, UTC)}'` : formatValue(type, value, UTC);
     }
     case 'cast':
@@ -88,6 +92,9 @@ function printCall(name: string, args: readonly string[]): string {
       return `(${first} IN (${rest.join(', ')}))`;
     case 'like':
       return `${first} LIKE ${rest[0]}`;
+    case 'floor':
+    case 'ceil':
+      return `${rest.length > 0 ? name : name.toUpperCase()}(${args.join(', ')})`;
     case 'positive':
       return `(+ ${first})`;
     case 'if':

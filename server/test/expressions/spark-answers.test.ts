@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../src/base/errors';
 import { defaultName } from '../../src/expressions/bind';
-import { parseExpression } from '../../src/spark/sql';
 import { missingKernel } from '../../src/expressions/vector';
+import { parseExpression } from '../../src/spark/sql';
 import { typeName } from '../../src/spark/types';
 import { isError, nullMarks, onRowPath, onVectorPath, reasonRefused } from './answers';
 import { type Answer, bindSql, CASE_FILES, type Case, MODES, readCases } from './cases';
@@ -42,7 +42,9 @@ describe.each(CASE_FILES)('%s', (file) => {
 });
 
 test("a call on columns and numbers gets Spark's name for its column", () => {
-  const plain = CASE_FILES.flatMap(readCases).filter(({ sql }) => /^\w+\([\w, .-]*\)$/.test(sql) && !sql.includes(' as '));
+  const plain = CASE_FILES.flatMap(readCases).filter(
+    ({ sql }) => /^\w+\([\w, .-]*\)$/.test(sql) && !sql.includes(' as '),
+  );
   const differing = plain.filter(({ sql, answers }) => {
     const answer = answers['4.1']!;
     return 'name' in answer && answer.name !== defaultName(parseExpression(sql));

@@ -8,7 +8,9 @@ import { constantText, type Definition, type Family, rewritten } from '../defini
 import { isTime } from '../type-rules';
 
 /** Functions such as `int(a)`, which are casts. */
-export const SHORTHANDS = 'boolean tinyint smallint int bigint float double decimal string binary date timestamp'.split(' ');
+export const SHORTHANDS = 'boolean tinyint smallint int bigint float double decimal string binary date timestamp'.split(
+  ' ',
+);
 
 function cast(orNull: boolean): Definition {
   return {
