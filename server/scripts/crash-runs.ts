@@ -9,7 +9,6 @@ import { Dice } from '../test/runtime/random-data';
 
 import { failEachWriteStep } from '../test/runtime/write-faults';
 
-const LATEST_KILL_MS = 400;
 const [wanted = 200, seed = 0] = process.argv.slice(2).map(Number);
 
 const dice = new Dice(seed);
@@ -25,7 +24,7 @@ let kills = 0;
 let jobs = 0;
 for (; kills < wanted; jobs++) {
   const expected = layOut(folder, 12, dice.pick([20, 2000]), dice.pick(['', ROCKSDB]));
-  while (await runAndKill(folder, dice.between(0, LATEST_KILL_MS))) kills++;
+  while (await runAndKill(folder, dice.between(0, 2999) / 1000)) kills++;
   assertExactlyOnce(folder, expected);
 }
 rmSync(folder, { recursive: true });

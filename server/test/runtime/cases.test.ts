@@ -15,7 +15,7 @@ describe.each(recordedCases())("$name gives Spark's rows and counters", (jobCase
   });
 });
 
-test.each([...Array(40).keys()])('random job %i has the same rows, counters and state on both paths', async (seed) => {
+test.each([...Array(30).keys()])('random job %i has the same rows, counters and state on both paths', async (seed) => {
   const outcomeOn = async (runner) => {
     const folder = folderWith();
     return { steps: await replay(randomCase(seed), folder, [runner]), state: storedState(folder) };

@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readSinkLog } from '../../src/runtime/compact-log';
@@ -19,6 +19,8 @@ const BUSY = Object.entries({
 })
   .map(([name, value]) => `.config("spark.sql.streaming.${name}", "${value}")`)
   .join('');
+
+const FIRST_BATCH_MS = 100;
 
 export const ROCKSDB =
   '.config("spark.sql.streaming.stateStore.providerClass", "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")';
@@ -49,8 +51,11 @@ export function assertExactlyOnce(folder: string, expected: readonly string[]): 
   deepStrictEqual(outputRows(folder), expected);
 }
 
-/** Starts the built command line, and kills it this long after it has begun to write. False if it finished first. */
-export async function runAndKill(folder: string, afterMs: number): Promise<boolean> {
+/**
+ * Starts the built command line, and kills it once it has run about this many batches, such as 1.5.
+ * Counting batches spreads the kills over every step on a machine of any speed. False if it finished first.
+ */
+export async function runAndKill(folder: string, afterBatches: number): Promise<boolean> {
   const progress = join(folder, 'progress.jsonl');
   rmSync(progress, { force: true });
   const child = spawn(process.execPath, [CLI, 'run', 'job.py', '--in-place', '--progress', progress], {
@@ -58,8 +63,12 @@ export async function runAndKill(folder: string, afterMs: number): Promise<boole
     stdio: ['ignore', 'ignore', 'inherit'],
   });
   const closed = once(child, 'close');
-  while (!existsSync(progress) && child.exitCode === null) await sleep(2);
-  const timer = setTimeout(() => child.kill('SIGKILL'), afterMs);
+  const batches = (): string[] | undefined =>
+    existsSync(progress) ? readFileSync(progress, 'utf8').split('\n').slice(0, -1) : undefined;
+  while ((batches()?.length ?? -1) < Math.floor(afterBatches) && child.exitCode === null) await sleep(2);
+  const last = batches()?.at(-1);
+  const batchMs = last ? (JSON.parse(last) as { batchDuration: number }).batchDuration : FIRST_BATCH_MS;
+  const timer = setTimeout(() => child.kill('SIGKILL'), (afterBatches % 1) * batchMs);
   const [code] = await closed;
   clearTimeout(timer);
   if (!child.killed && code !== 0) throw new Error(`The run failed with exit code ${code}.`);

@@ -17,7 +17,7 @@ test('the output is exactly-once after kills, and a dead run holds nothing', asy
   const folder = folderWith();
   const expected = layOut(folder, 40, 50);
   const killed = [];
-  for (const afterMs of [0, 40, 90]) killed.push(await runAndKill(folder, afterMs));
+  for (const afterBatches of [0.3, 1.5, 2.8]) killed.push(await runAndKill(folder, afterBatches));
   expect(killed).toContain(true);
   await runIn(folder);
   assertExactlyOnce(folder, expected);
