@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createVSIX } from '@vscode/vsce';
+import { packageExtension } from '../../../server/scripts/vsix';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -54,14 +54,7 @@ export async function startCodeServer({ packaged = true, trusted = true } = {}):
 
   if (packaged) {
     const packagePath = join(home, 'streamlens.vsix');
-    await createVSIX({
-      cwd: ROOT,
-      packagePath,
-      dependencies: false,
-      allowMissingRepository: true,
-      skipLicense: true,
-      rewriteRelativeLinks: false,
-    });
+    await packageExtension(packagePath);
     execFileSync(program, [...folders, '--install-extension', packagePath], { env });
   }
 

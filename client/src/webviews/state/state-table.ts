@@ -97,9 +97,10 @@ export class StateTable extends PageElement {
   }
 
   private failure({ message }: Error): TemplateResult {
-    if (this.query.where) return placeholder('error', 'The filter could not be applied', message, this.clearButton());
     const retry = button('Try Again', () => this.load());
-    return placeholder('error', 'The state could not be read', message, retry);
+    if (!this.query.where) return placeholder('error', 'The state could not be read', message, retry);
+    const actions = html`<div class="toolbar">${this.clearButton()}${retry}</div>`;
+    return placeholder('error', 'The filter could not be applied', message, actions);
   }
 
   private emptiness(): TemplateResult {
