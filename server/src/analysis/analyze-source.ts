@@ -4,7 +4,7 @@ import { describeDedup } from '../lint/describe-dedup';
 import type { Finding } from '../lint/finding';
 import { lintJob } from '../lint/lint-job';
 import { compareWithCheckpoint } from '../lint/restart/compare';
-import { findRowFallbacks } from '../lint/row-fallback';
+import { findRowFallbacks } from '../lint/rules/row-fallback';
 import { withoutSuppressed } from '../lint/suppression';
 import type { Operator } from '../planner/operator';
 import { type PlannedJob, type PlannedQuery, type PlannedStream, planJob } from '../planner/plan-query';

@@ -1,20 +1,20 @@
 import { comparePositions, type Span, spanContains } from '../base/span';
 import type { PlannedJob } from '../planner/plan-query';
 import { type Job, type Query, type Relation, relationInputs } from '../spark/job';
-import { findEvolvingKeys } from './evolving-key';
 import type { Finding } from './finding';
 import { type JobFacts, upstream } from './job-facts';
-import { findBareKeys } from './keys-not-a-list';
-import { findLocalCheckpoints } from './local-checkpoint';
-import { findMissingCheckpoints } from './missing-checkpoint';
-import { findMissingWatermarks } from './missing-watermark';
 import { type CheckpointSummary, compareWithCheckpoint } from './restart/compare';
-import { findSharedCheckpoints } from './shared-checkpoint';
+import { findEvolvingKeys } from './rules/evolving-key';
+import { findBareKeys } from './rules/keys-not-a-list';
+import { findLocalCheckpoints } from './rules/local-checkpoint';
+import { findMissingCheckpoints } from './rules/missing-checkpoint';
+import { findMissingWatermarks } from './rules/missing-watermark';
+import { findSharedCheckpoints } from './rules/shared-checkpoint';
+import { findUnboundedState } from './rules/unbounded-state';
+import { findUnknownColumns } from './rules/unknown-column';
+import { findUnnamedCheckpoints } from './rules/unnamed-checkpoint';
+import { findLateWatermarks } from './rules/watermark-after-stateful';
 import { SourceText } from './source-text';
-import { findUnboundedState } from './unbounded-state';
-import { findUnknownColumns } from './unknown-column';
-import { findUnnamedCheckpoints } from './unnamed-checkpoint';
-import { findLateWatermarks } from './watermark-after-stateful';
 
 export interface LintInput {
   readonly planned: PlannedJob;

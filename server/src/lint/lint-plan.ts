@@ -2,8 +2,8 @@ import { comparePositions } from '../base/span';
 import type { Plan } from '../spark/plan';
 import type { Verdicts } from '../support/verdict';
 import type { Finding } from './finding';
-import { findUnboundedPlanState } from './plan-state';
-import { findRowFallbacks } from './row-fallback';
+import { findRowFallbacks } from './rules/row-fallback';
+import { findUnboundedPlanState } from './rules/unbounded-plan-state';
 
 /** The findings of a printed plan, in the order of its text. */
 export function lintPlan(plan: Plan, verdicts: Verdicts): Finding[] {

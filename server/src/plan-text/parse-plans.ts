@@ -3,9 +3,9 @@ import { comparePositions } from '../base/span';
 import { countOf } from '../base/wording';
 import { Cursor } from './cursor';
 import type { PlanDocument } from './document';
+import { SectionReader } from './drafts/sections';
 import { splitLines } from './lines';
-import { finishPlan } from './nodes';
-import { SectionReader } from './sections';
+import { finishPlan } from './nodes/finish-plan';
 
 /** Reads every plan in a text. It never throws: what can't be read becomes a problem. */
 export function parsePlans(text: string, file: string): PlanDocument {

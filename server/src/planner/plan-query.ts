@@ -2,16 +2,16 @@ import { type BatchWrite, type Job, known, type Query, type Relation } from '../
 import { flattenPlan, type Plan } from '../spark/plan';
 import type { Semantics, SparkVersion } from '../spark/semantics';
 import type { Field } from '../spark/types';
-import { extractFields } from './extract-fields';
-import { extractUdfs } from './extract-udfs';
 import type { Attribute } from './logical';
-import { lower } from './lower';
-import { type Lowered, makeOperator } from './make-operator';
-import { mergeProjects } from './merge-projects';
+import { lower } from './lower/lower';
+import { type Lowered, makeOperator } from './lower/make-operator';
 import type { Operator } from './operator';
+import { extractFields } from './optimize/extract-fields';
+import { extractUdfs } from './optimize/extract-udfs';
+import { mergeProjects } from './optimize/merge-projects';
+import { pruneColumns } from './optimize/prune-columns';
+import { pushFilters } from './optimize/push-filters';
 import type { Problem } from './problem';
-import { pruneColumns } from './prune-columns';
-import { pushFilters } from './push-filters';
 import { Resolver, type SourceSchemas } from './resolver';
 import { semanticsOf, sessionOf } from './session';
 

@@ -2,14 +2,14 @@ import type { Expression } from '../spark/expression';
 import { type Relation, relationInputs, type Text } from '../spark/job';
 import type { Semantics } from '../spark/semantics';
 import { type Field, fieldOf, UNKNOWN } from '../spark/types';
-import { CallContext, type JobContext } from './call-context';
-import { type Frame, filtering } from './frame';
 import { type Attribute, type Logical, logical, passThrough, referenceTo } from './logical';
-import { type Selected, select } from './resolve-columns';
-import { join } from './resolve-join';
-import { dropNulls, fillNulls } from './resolve-nulls';
-import { aggregate, dedup, watermark } from './resolve-stateful';
-import { union } from './resolve-union';
+import { CallContext, type JobContext } from './resolve/call-context';
+import { type Selected, select } from './resolve/columns';
+import { type Frame, filtering } from './resolve/frame';
+import { join } from './resolve/join';
+import { dropNulls, fillNulls } from './resolve/nulls';
+import { aggregate, dedup, watermark } from './resolve/stateful';
+import { union } from './resolve/union';
 import { declaredColumns, nullableField, type Source } from './sources';
 
 /** Gives all the columns of a source that was looked at on disk, in place of those that the job declares. */

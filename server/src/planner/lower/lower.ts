@@ -1,0 +1,224 @@
+import type { Bound } from '../../expressions/bound';
+import { known } from '../../spark/job';
+import { flattenPlan } from '../../spark/plan';
+import { structOf, typeName } from '../../spark/types';
+import { conjuncts, isCall, isConstant, isDeterministic } from '../conditions';
+import { is, type Logical, referencesOf, type StepOf, watermarkDelay } from '../logical';
+import type { Step } from '../operator';
+import { scannedFormat } from '../sources';
+import { lowerAggregate, lowerBatchDedup, lowerPythonMap } from './grouped';
+import { lowerJoin } from './join';
+import { keyColumns, type Lowered, makeOperator, positional, positionOf, unsupported } from './make-operator';
+import { printColumn, printColumns, printExpression, printNamed } from './print';
+import { shuffled } from './shuffle';
+
+/** Formats that Spark reads through a connector, and not as files. */
+const CONNECTORS = new Set(['kafka', 'kinesis', 'rate', 'rate-micro-batch', 'socket', 'pubsub', 'pulsar', 'eventhubs']);
+/** The readers that drop rows by a pushed filter while they parse. */
+const FILTERING_FORMATS = new Set(['json', 'csv']);
+const PUSHABLE_TESTS = [
+  '=',
+  '<=>',
+  '<',
+  '<=',
+  '>',
+  '>=',
+  'in',
+  'isnull',
+  'isnotnull',
+  'startswith',
+  'endswith',
+  'contains',
+];
+
+/** Spark's physical operators for an optimized plan. */
+export function lower(plan: Logical): Lowered {
+  // Spark numbers stateful operators from the sink down.
+  let statefulCount = 0;
+  const visit = (node: Logical, conditions: readonly Bound[] = []): Lowered => {
+    const operatorId = isStateful(node) ? statefulCount++ : undefined;
+    if (is(node, 'scan')) return lowerScan(node, conditions);
+    const children = node.children.map((child) =>
+      visit(child, is(node, 'filter') ? conjuncts(node.step.condition) : []),
+    );
+    return lowerStep(node, children, operatorId);
+  };
+  return visit(plan);
+}
+
+function isStateful({ step, calls: [call] }: Logical): boolean {
+  return step.kind === 'dedup' && call.streaming !== false;
+}
+
+function lowerStep(node: Logical, children: readonly Lowered[], operatorId: number | undefined): Lowered {
+  const { step, output } = node;
+  const input = children[0]?.output ?? [];
+  switch (step.kind) {
+    case 'project': {
+      const columns = step.columns.map(({ value }) => positional(value, input));
+      const args = printNamed(step.columns, input);
+      return makeOperator('Project', node, children, {
+        args,
+        output,
+        evaluates: columns,
+        step: { kind: 'project', columns },
+      });
+    }
+    case 'filter': {
+      const condition = positional(step.condition, input);
+      const args = printExpression(step.condition, input);
+      return makeOperator('Filter', node, children, {
+        args,
+        evaluates: [condition],
+        step: { kind: 'filter', condition },
+      });
+    }
+    case 'explode': {
+      const { outer, withPosition } = step;
+      const kept = output.slice(0, -step.generated.length).map(({ id }) => positionOf(id, input));
+      const collection = positional(step.collection, input);
+      const args = `${withPosition ? 'posexplode' : 'explode'}(${printExpression(step.collection, input)}), ${outer}, ${printColumns(step.generated)}`;
+      return makeOperator('Generate', node, children, {
+        args,
+        output,
+        evaluates: [collection],
+        step: { kind: 'explode', collection, outer, withPosition, kept },
+      });
+    }
+    case 'watermark': {
+      const { column, delayMs } = step;
+      const args = `${printColumn({ ...column, metadata: {} })}: ${typeName(column.type)}, ${delayMs / 1000} seconds`;
+      const watermark: Step = {
+        kind: 'watermark',
+        id: node.calls[0].id,
+        column: positionOf(column.id, input),
+        delayMs,
+      };
+      return makeOperator('EventTimeWatermark', node, children, { args, output, step: watermark });
+    }
+    case 'python': {
+      const evaluates = step.calls.map(({ value }) => positional(value, input));
+      const [first] = evaluates;
+      const name = first?.kind === 'foreign' && first.udf === 'arrow' ? 'ArrowEvalPython' : 'BatchEvalPython';
+      const parts = { args: printNamed(step.calls, input), output, evaluates, step: unsupported('Python UDFs') };
+      return makeOperator(name, node, children, { ...parts, span: first?.span ?? node.calls[0].span });
+    }
+    case 'dedup':
+      return lowerDedup(node as Logical<StepOf<'dedup'>>, children[0]!, operatorId);
+    case 'union':
+      return makeOperator('Union', node, children, { output, step: { kind: 'union' } });
+    case 'join':
+      return lowerJoin(node as Logical<StepOf<'join'>>, children[0]!, children[1]!);
+    case 'aggregate':
+      return lowerAggregate(node as Logical<StepOf<'aggregate'>>, children[0]!);
+    default:
+      return lowerByCall(node, children);
+  }
+}
+
+function lowerScan(node: Logical<StepOf<'scan'>>, conditions: readonly Bound[]): Lowered {
+  const { schema, read } = node.step;
+  const [source] = node.calls;
+  if (source.kind !== 'source') throw new TypeError('A scan comes from a source.');
+  const format = scannedFormat(source);
+  const streaming = source.streaming === true;
+  const pushed = FILTERING_FORMATS.has(format ?? '') ? conditions.filter(isPushable) : [];
+  const step: Step = {
+    kind: 'scan',
+    source: source.id,
+    streaming,
+    schema,
+    columns: read.map(({ id }) => positionOf(id, schema)),
+    pushedFilters: pushed.map((condition) => positional(condition, read)),
+  };
+  const parts = { format: format ?? known(source.format), output: read, step };
+  if (!CONNECTORS.has(format ?? '')) {
+    const readSchema = node.open ? '' : ` ReadSchema: ${typeName(structOf(read))}`;
+    return makeOperator('FileScan', node, [], {
+      ...parts,
+      args: `${format ?? '?'} ${printColumns(read)}${readSchema}`,
+    });
+  }
+  return makeOperator(streaming ? 'MicroBatchScan' : 'Scan', node, [], {
+    ...parts,
+    args: `${printColumns(read)} ${format}`,
+  });
+}
+
+/** A test of one top-level column against constants, or a combination of such tests. */
+function isPushable(condition: Bound): boolean {
+  if (isCall(condition, 'and', 'or', 'not')) return condition.args.every(isPushable);
+  if (condition.kind === 'input') return true;
+  if (!isCall(condition, ...PUSHABLE_TESTS) || !isDeterministic(condition)) return false;
+  const [column, ...others] = condition.args.filter((argument) => !isConstant(argument));
+  return others.length === 0 && column !== undefined && (column.kind === 'input' || isWidened(column));
+}
+
+/** Spark undoes a cast of a column to a wider number by narrowing the constant beside it. */
+function isWidened(expression: Bound): boolean {
+  const widths = ['byte', 'short', 'integer', 'long'];
+  const column = isCall(expression, 'cast') ? expression.args[0] : undefined;
+  return (
+    column?.kind === 'input' &&
+    widths.includes(column.type.kind) &&
+    widths.indexOf(column.type.kind) < widths.indexOf(expression.type.kind)
+  );
+}
+
+function lowerDedup(node: Logical<StepOf<'dedup'>>, child: Lowered, operatorId: number | undefined): Lowered {
+  const { keys, keyNames, withinWatermark } = node.step;
+  const columns = child.output;
+  const timed = columns.flatMap((column, position) => {
+    const delayMs = watermarkDelay(column);
+    return delayMs === undefined || operatorId === undefined ? [] : [{ column: position, delayMs }];
+  });
+  const evaluates = keys.map((key) => positional(key, columns));
+  const step: Step =
+    timed.length > 1
+      ? { kind: 'unsupported', reason: 'Spark refuses a dedup whose input has more than one event-time column.' }
+      : { kind: 'dedup', operatorId, keys: referencesOf(evaluates), keyNames, withinWatermark, eventTime: timed[0] };
+  const parts = { step, evaluates, keys: keyColumns(keys, keyNames, columns) };
+  if (operatorId === undefined) return lowerBatchDedup(node, child, parts);
+  const args = `[${keys.map((key) => printExpression(key, columns)).join(', ')}]`;
+  const name = withinWatermark ? 'StreamingDeduplicateWithinWatermark' : 'StreamingDeduplicate';
+  return makeOperator(name, node, [shuffled(node, child, keys)], { ...parts, args });
+}
+
+function lowerByCall(node: Logical, children: readonly Lowered[]): Lowered {
+  const { output } = node;
+  const [call] = node.calls;
+  switch (call.kind) {
+    case 'microBatch':
+      return makeOperator('Scan', node, [], {
+        args: `ExistingRDD${printColumns(output)}`,
+        format: 'existingrdd',
+        output,
+        step: { kind: 'microBatch' },
+      });
+    case 'pythonMap':
+      return lowerPythonMap(node as Logical<StepOf<'barrier'>>, call.method, children[0]!);
+    case 'repartition':
+      return makeOperator(call.shuffle ? 'Exchange' : 'Coalesce', node, children);
+    case 'sort':
+      return makeOperator('Sort', node, [makeOperator('Exchange', node, children, { args: 'rangepartitioning' })], {
+        step: unsupported('sorts'),
+      });
+    case 'limit': {
+      const prefix = call.streaming ? 'Streaming' : '';
+      const aboveState = children.flatMap(flattenPlan).some(({ name }) => /^(Streaming|StateStore)/.test(name));
+      const gathered = makeOperator(
+        'Exchange',
+        node,
+        [makeOperator(aboveState ? 'StreamingLocalLimit' : 'LocalLimit', node, children)],
+        {
+          args: 'SinglePartition',
+        },
+      );
+      return makeOperator(`${prefix}GlobalLimit`, node, [gathered], { step: unsupported('limits') });
+    }
+    default: {
+      const reason = call.kind === 'opaque' ? call.reason : call.kind;
+      return makeOperator('Unknown', node, children, { args: reason, output, step: { kind: 'unsupported', reason } });
+    }
+  }
+}

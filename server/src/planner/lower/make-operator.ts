@@ -1,0 +1,117 @@
+import type { Span } from '../../base/span';
+import { type Bound, flattenBound, replaceInputs } from '../../expressions/bound';
+import { foreign } from '../../expressions/calls';
+import { findFunction } from '../../expressions/functions';
+import { missingKernel } from '../../expressions/vector';
+import type { FunctionUse, PlanNode } from '../../spark/plan';
+import { containsType, UNKNOWN } from '../../spark/types';
+import { type Attribute, type Logical, watermarkDelay } from '../logical';
+import type { Operator, Step } from '../operator';
+
+/** An operator whose columns still have their ids, for the operators above it to find. */
+export interface Lowered extends Operator {
+  readonly children: readonly Lowered[];
+  readonly output: readonly Attribute[];
+}
+
+type AnyCall = Extract<Bound, { kind: 'call' | 'foreign' }>;
+
+const PASS: Step = { kind: 'pass' };
+
+export interface OperatorParts extends Pick<PlanNode, 'format' | 'keys' | 'hint'> {
+  readonly args?: string;
+  readonly step?: Step;
+  /** What it evaluates, with inputs by position. */
+  readonly evaluates?: readonly Bound[];
+  /** By default, that of its first child. */
+  readonly output?: readonly Attribute[];
+  readonly span?: Span;
+}
+
+export function makeOperator(
+  name: string,
+  node: Pick<Logical, 'calls'>,
+  children: readonly Lowered[],
+  parts: OperatorParts = {},
+): Lowered {
+  const [relation, ...merged] = node.calls;
+  const {
+    args = '',
+    span = relation.span,
+    evaluates = [],
+    output = children[0]?.output ?? [],
+    format,
+    keys,
+    hint,
+  } = parts;
+  const calls = evaluates.flatMap(flattenBound).filter((part) => 'args' in part);
+  const step = runnable(parts.step ?? PASS, calls, keys);
+  const slow = evaluates.map(missingKernel).find((part) => part !== undefined);
+  return {
+    name,
+    args,
+    span,
+    format,
+    keys,
+    hint,
+    relation,
+    merged,
+    children,
+    output,
+    outputTypes: output.map((column) => column.type),
+    step,
+    functions: calls.filter(isSparkFunction).map(functionUse),
+    runtime: {
+      refusal: step.kind === 'unsupported' ? step.reason : undefined,
+      missingKernel: slow && { name: 'name' in slow ? slow.name : slow.kind, span: slow.span },
+    },
+  };
+}
+
+/** The step, unless something that it evaluates or compares is beyond the bundled runtime. */
+function runnable(step: Step, calls: readonly AnyCall[], keys: PlanNode['keys']): Step {
+  if (step.kind === 'unsupported') return step;
+  const obstacle = calls.findLast((call) => call.kind === 'foreign');
+  if (obstacle) return { kind: 'unsupported', reason: obstacle.reason, span: obstacle.span };
+  const collated = keys?.find(({ type }) => containsType(type, (part) => part.kind === 'string' && !!part.collation));
+  return collated ? unsupported(`comparisons of a key with a collation, such as ${collated.name}`) : step;
+}
+
+export function unsupported(what: string): Step {
+  return { kind: 'unsupported', reason: `The bundled runtime doesn't run ${what}.` };
+}
+
+export function positionOf(id: number, columns: readonly Attribute[]): number {
+  return columns.findIndex((column) => column.id === id);
+}
+
+/** The expression with its inputs named by position, not by id. */
+export function positional(expression: Bound, columns: readonly Attribute[]): Bound {
+  return replaceInputs(expression, (input) => {
+    const index = positionOf(input.index, columns);
+    if (index >= 0) return { ...input, index };
+    return foreign('unknown', [], UNKNOWN, "The source's columns aren't known.", input.span);
+  });
+}
+
+export function keyColumns(
+  keys: readonly Bound[],
+  names: readonly string[],
+  columns: readonly Attribute[],
+): PlanNode['keys'] {
+  return keys.map((key, i) => {
+    const column = key.kind === 'input' ? columns[positionOf(key.index, columns)] : undefined;
+    return { name: names[i]!, type: key.type, eventTime: column !== undefined && watermarkDelay(column) !== undefined };
+  });
+}
+
+/** Field access and the like are calls to Streamlens, but no functions to Spark. */
+function isSparkFunction({ name }: AnyCall): boolean {
+  return name !== 'unknown' && !findFunction(name)?.definition.internal;
+}
+
+function functionUse(call: AnyCall): FunctionUse {
+  const { name, args, type, span } = call;
+  const udf = call.kind === 'foreign' ? call.udf : undefined;
+  return { name, udf, argumentTypes: args.map((argument) => argument.type), resultType: type, span };
+}

@@ -1,0 +1,218 @@
+import { UserError } from '../../base/errors';
+import type { Span } from '../../base/span';
+import { bind, bindCall } from '../../expressions/bind';
+import type { Bound } from '../../expressions/bound';
+import { foreign } from '../../expressions/calls';
+import { sameName } from '../../expressions/type-rules';
+import type { Expression } from '../../spark/expression';
+import type { Relation, Text } from '../../spark/job';
+import type { Semantics } from '../../spark/semantics';
+import { type DataType, type Field, typeName, UNKNOWN } from '../../spark/types';
+import { type Attribute, is, type NamedColumn, referenceTo } from '../logical';
+import type { Problem } from '../problem';
+import { droppedColumns, type Frame } from './frame';
+
+type ColumnReference = Expression & { kind: 'column' };
+type Star = Expression & { kind: 'star' };
+
+/** What resolving one call needs of the whole job. */
+export interface JobContext {
+  readonly semantics: Semantics;
+  newAttribute(field: Field): Attribute;
+  /** The same attribute for each mention of a column whose schema isn't known. */
+  undeclared(name: string): Attribute;
+  frameOf(relationId: number): Frame | undefined;
+}
+
+export interface BindOptions {
+  /** Earlier columns of the same `select`, which a later one may name. */
+  readonly lateral?: readonly NamedColumn[];
+  readonly reachDropped?: boolean;
+}
+
+const INVALID = 'Spark would refuse this expression.';
+
+class UnknownColumn extends UserError {
+  constructor(
+    readonly column: string,
+    readonly columns: readonly string[],
+    span: Span,
+  ) {
+    super(`There is no column \`${column}\` here. The columns are ${columns.join(', ') || 'none'}.`, span);
+  }
+}
+
+/** Resolves the names in one DataFrame call, and gathers what is wrong with it. */
+export class CallContext {
+  readonly problems: Problem[] = [];
+
+  constructor(
+    readonly job: JobContext,
+    readonly call: Relation,
+  ) {}
+
+  sameName(a: string, b: string): boolean {
+    return sameName(a, b, this.job.semantics);
+  }
+
+  /** Never throws: what can't be bound is a problem, and an expression of unknown type. */
+  bind(expression: Expression, frame: Frame, options: BindOptions = {}): Bound {
+    const scope = {
+      column: (reference: ColumnReference) => this.findColumn(reference, frame, options),
+      star: (star: Star) =>
+        this.expand(star, frame).map(({ attribute, value }) => ({ name: attribute.name, bound: value })),
+    };
+    return this.attempt(() => bind(expression, scope, this.job.semantics)) ?? unknownValue(INVALID);
+  }
+
+  condition(expression: Expression, frame: Frame, options?: BindOptions): Bound {
+    const condition = this.bind(expression, frame, options);
+    const { type } = condition;
+    if (type.kind !== 'boolean' && type.kind !== 'unknown')
+      this.refuse(`The condition is ${typeName(type)}, not boolean.`);
+    return condition;
+  }
+
+  /** A call over arguments that are bound already, with the casts that Spark would add. */
+  apply(name: string, ...args: Bound[]): Bound {
+    return this.attempt(() => bindCall(name, args, this.job.semantics)) ?? unknownValue(INVALID);
+  }
+
+  /** The result, or nothing and a problem if Spark would refuse. */
+  attempt<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const problem = { message: error.message, span: error.span ?? this.call.span };
+      this.problems.push(
+        error instanceof UnknownColumn
+          ? { ...problem, kind: 'unknown-column', name: error.column, columns: error.columns }
+          : { ...problem, kind: 'invalid' },
+      );
+      return undefined;
+    }
+  }
+
+  refuse(message: string): void {
+    this.problems.push({ kind: 'invalid', message, span: this.call.span });
+  }
+
+  /** The text, or nothing and a problem if it isn't known. */
+  text(text: Text, what: string): string | undefined {
+    if (typeof text === 'string') return text;
+    const message = `${what} is \`${text.template}\`, which can't be told without running the job.`;
+    this.problems.push({ kind: 'unresolved', message, span: this.call.span, parameters: text.parameters });
+    return undefined;
+  }
+
+  /** The columns that a star stands for. */
+  expand(star: Star, frame: Frame): NamedColumn[] {
+    const [first, ...rest] = star.path;
+    const owner = star.relation === undefined ? undefined : this.job.frameOf(star.relation);
+    const direct = frame.node.output.filter(({ id }) =>
+      owner ? owner.node.output.some((a) => a.id === id) : first === undefined || this.hasAlias(frame, id, first),
+    );
+    if (first === undefined || (rest.length === 0 && direct.length > 0)) {
+      return direct.map((attribute) => ({ attribute, value: referenceTo(attribute) }));
+    }
+    const struct: Expression = { kind: 'column', path: star.path, span: star.span };
+    const bound = this.bind(struct, frame);
+    const { type } = bound;
+    if (type.kind === 'unknown') {
+      const cause = sourceOf(bound, frame);
+      if (cause?.kind === 'foreign')
+        this.problems.push({ kind: 'unsupported', message: cause.reason, span: cause.span ?? this.call.span });
+    }
+    if (type.kind !== 'struct' && type.kind !== 'unknown') this.refuse(`\`${star.path.join('.')}\` is not a struct.`);
+    return (type.kind === 'struct' ? type.fields : []).map((field) => {
+      const value = this.bind({ ...struct, path: [...star.path, field.name] }, frame);
+      return { attribute: this.job.newAttribute({ ...field, nullable: value.nullable }), value };
+    });
+  }
+
+  /** The output columns that a reference names. As in Spark's `drop`, there may be none or several. */
+  matching(reference: ColumnReference, frame: Frame): Attribute[] {
+    const found = this.lookUp(reference, frame, frame.node.output);
+    return found.rest.length === 0 ? found.attributes : [];
+  }
+
+  private findColumn(reference: ColumnReference, frame: Frame, options: BindOptions): { bound: Bound; rest: string[] } {
+    const span = reference.span ?? this.call.span;
+    const [name = '', ...fields] = reference.path;
+    let found = this.lookUp(reference, frame, frame.node.output);
+    if (found.attributes.length === 0) {
+      const earlier = options.lateral?.find(({ attribute }) => this.sameName(attribute.name, name));
+      if (earlier && reference.relation === undefined) return { bound: earlier.value, rest: fields };
+      // A join on named columns hides the right side's copy from all but a qualified name.
+      const qualified = reference.relation !== undefined || fields.length > 0;
+      const hidden = qualified && frame.node.calls[0].kind === 'join';
+      if (options.reachDropped || hidden) found = this.lookUp(reference, frame, droppedColumns(frame.node));
+    }
+    const [attribute, other] = found.attributes;
+    if (attribute && (other || (reference.relation !== undefined && frame.ambiguous.has(attribute.id)))) {
+      throw new UserError(`\`${name}\` could be more than one column. Alias the DataFrames, and qualify it.`, span);
+    }
+    if (attribute) {
+      this.checkFields(attribute.type, found.rest, span);
+      return { bound: { ...referenceTo(attribute), span }, rest: found.rest };
+    }
+    if (name === '_metadata')
+      return { bound: unknownValue('The bundled runtime has no `_metadata` column.'), rest: [] };
+    if (frame.node.open)
+      return { bound: { ...referenceTo(this.job.undeclared(reference.path.join('.'))), span }, rest: [] };
+    throw new UnknownColumn(
+      name,
+      frame.node.output.map((column) => column.name),
+      span,
+    );
+  }
+
+  private checkFields(type: DataType, [name, ...rest]: readonly string[], span: Span): void {
+    if (name === undefined || type.kind !== 'struct') return;
+    const field = type.fields.find((each) => this.sameName(each.name, name));
+    if (!field)
+      throw new UnknownColumn(
+        name,
+        type.fields.map((each) => each.name),
+        span,
+      );
+    this.checkFields(field.type, rest, span);
+  }
+
+  private lookUp(
+    { path, relation }: ColumnReference,
+    frame: Frame,
+    among: readonly Attribute[],
+  ): { attributes: Attribute[]; rest: string[] } {
+    const [first = '', second, ...others] = path;
+    const owner = relation === undefined ? undefined : this.job.frameOf(relation);
+    const named = (name: string, columns: readonly Attribute[]): Attribute[] => [
+      ...new Map(columns.filter((column) => this.sameName(column.name, name)).map((c) => [c.id, c])).values(),
+    ];
+    if (owner) {
+      const ids = named(first, owner.node.output).map(({ id }) => id);
+      if (ids.length > 0) return { attributes: among.filter(({ id }) => ids.includes(id)), rest: path.slice(1) };
+    }
+    const qualified =
+      second === undefined ? [] : named(second, among).filter(({ id }) => this.hasAlias(frame, id, first));
+    return qualified.length > 0
+      ? { attributes: qualified, rest: others }
+      : { attributes: named(first, among), rest: path.slice(1) };
+  }
+
+  private hasAlias(frame: Frame, id: number, alias: string): boolean {
+    const actual = frame.aliases.get(id);
+    return actual !== undefined && this.sameName(actual, alias);
+  }
+}
+
+/** What the projection just below works a column out from. */
+function sourceOf(column: Bound, { node }: Frame): Bound | undefined {
+  if (column.kind !== 'input' || !is(node, 'project')) return column;
+  return node.step.columns.find(({ attribute }) => attribute.id === column.index)?.value;
+}
+
+function unknownValue(reason: string): Bound {
+  return foreign('unknown', [], UNKNOWN, reason);
+}

@@ -1,0 +1,62 @@
+import type { Bound } from '../../expressions/bound';
+import type { Relation } from '../../spark/job';
+import {
+  type Attribute,
+  idsOf,
+  is,
+  type Logical,
+  logical,
+  onlyChild,
+  passThrough,
+  produces,
+  rebuild,
+  referencesOf,
+} from '../logical';
+import type { Problem } from '../problem';
+
+/** A DataFrame whose names are resolved. */
+export interface Frame {
+  readonly node: Logical;
+  /** By attribute id: the alias through which `alias.column` reaches it. */
+  readonly aliases: ReadonlyMap<number, string>;
+  /** Ids that both sides of a self-join had, so that `df["column"]` could mean either. */
+  readonly ambiguous: ReadonlySet<number>;
+  /** Its own and those of every frame below it. */
+  readonly problems: readonly Problem[];
+}
+
+/** Columns that were projected away, but that Spark lets a filter reach all the same. */
+export function droppedColumns(node: Logical): Attribute[] {
+  const dropped: Attribute[] = [];
+  const seen = idsOf(node.output);
+  for (let below = node; letsColumnsThrough(below); below = onlyChild(below)) {
+    for (const attribute of onlyChild(below).output) if (!seen.has(attribute.id)) dropped.push(attribute);
+    for (const { id } of dropped) seen.add(id);
+  }
+  return dropped;
+}
+
+/** The node, with the dropped columns that the expressions read brought up to its output. */
+export function exposing(node: Logical, expressions: readonly Bound[]): Logical {
+  const present = idsOf(node.output);
+  const missing = new Set(referencesOf(expressions).filter((id) => !present.has(id)));
+  const expose = (at: Logical): Logical => {
+    if (!letsColumnsThrough(at)) return at;
+    const child = expose(onlyChild(at));
+    if (!is(at, 'project')) return rebuild(at, [child]);
+    const added = child.output.filter(({ id }) => missing.has(id) && !produces(at, id));
+    return rebuild(at, [child], { kind: 'project', columns: [...at.step.columns, ...added.map(passThrough)] });
+  };
+  return missing.size > 0 ? expose(node) : node;
+}
+
+export function filtering(call: Relation, node: Logical, condition: Bound): Logical {
+  const exposed = exposing(node, [condition]);
+  const filter = logical(call, { kind: 'filter', condition }, [exposed]);
+  if (exposed.output.length === node.output.length) return filter;
+  return logical(call, { kind: 'project', columns: node.output.map(passThrough) }, [filter]);
+}
+
+function letsColumnsThrough(node: Logical): boolean {
+  return ['project', 'filter', 'watermark', 'dedup', 'explode', 'arrange'].includes(node.step.kind);
+}
