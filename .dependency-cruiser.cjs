@@ -23,6 +23,8 @@ module.exports = {
         const allowed = [folder, ...layers.slice(level + 1).flat()];
         // `streamlens lsp` starts the language server.
         if (folder === 'cli') allowed.push('lsp');
+        // The state viewer's answers are plain data, which the protocol defines and `inspect` makes.
+        if (folder === 'inspect') allowed.push('protocol');
         return rule(
           `${folder}-imports-down`,
           { path: inServer([folder]) },
