@@ -19,10 +19,12 @@ export interface Division {
   readonly claims: Int32Array;
 }
 
+export type BatchInput = Pick<BatchRequest, 'batchId' | 'timestampMs' | 'files'>;
+
 /** Gives back `expected` if the batch turns out as it was foreseen, since threads may have begun on it. */
 export function divide(
   { plan, scans }: Program,
-  { batchId, timestampMs, files }: Pick<BatchRequest, 'batchId' | 'timestampMs' | 'files'>,
+  { batchId, timestampMs, files }: BatchInput,
   expected?: Division,
 ): Division {
   const context = { semantics: plan.semantics, timestamp: timestampMs };

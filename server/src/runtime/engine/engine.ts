@@ -1,11 +1,13 @@
 import { setFlagsFromString } from 'node:v8';
 import type { BatchRequest, Engine, EnginePlan } from './contract';
-import { type Division, divide } from './division';
+import { type BatchInput, type Division, divide } from './division';
 import { loadProgram, type Program } from './program';
 import { mergeTallies } from './tally';
 import { Crew } from './threads/crew';
 import { loadingBytes, machineMemory, threadsFor, workBytes } from './threads/sizing';
 import { traceRoom } from './trace';
+
+const LARGE_BATCH_ROWS = 100_000;
 
 /** Checks the options of the plan's readers and writers. Nothing is written until the first batch. */
 export async function startEngine(plan: EnginePlan): Promise<Engine> {
@@ -14,11 +16,10 @@ export async function startEngine(plan: EnginePlan): Promise<Engine> {
   const stateBytes = plan.state.memoryBytes ?? machineMemory() / 2;
   let crew: Crew | undefined;
   let bytesDone = 0;
-
   /** The next batch as it was foreseen. Its claims stand for what the crew has read ahead. */
   let upcoming: Division | undefined;
 
-  async function prepare(batch: Parameters<typeof divide>[1]): Promise<{ division: Division; crew: Crew }> {
+  async function prepare(batch: BatchInput): Promise<{ division: Division; crew: Crew }> {
     const division = divide(program, batch, upcoming);
     const bytes = workBytes(program, division) + (crew ? 0 : loadingBytes(plan.state));
     const threads = plan.threads ?? threadsFor(plan, bytes, bytesDone + bytes);
@@ -75,7 +76,6 @@ export async function startEngine(plan: EnginePlan): Promise<Engine> {
   };
 }
 
-const LARGE_BATCH_ROWS = 100_000;
 let areCollectionsSpaced = false;
 
 /**

@@ -26,7 +26,7 @@ export interface TaskEnd {
 }
 
 /** No operator ever waits. It hands the thread back, which can then answer the others. */
-export type Pause = typeof BUSY | typeof BLOCKED;
+type Pause = typeof BUSY | typeof BLOCKED;
 /** It did some work, but has no rows to show for it. */
 export const BUSY = { kind: 'busy' } as const;
 /** It can do nothing until another thread, or another output, has moved on. */
@@ -58,7 +58,7 @@ export function rowCount(chunk: Chunk): number {
   return Array.isArray(chunk) ? chunk.length : selectedCount(chunk);
 }
 
-export function asRows(chunk: Chunk): Row[] {
+function asRows(chunk: Chunk): Row[] {
   return Array.isArray(chunk) ? chunk : batchToRows(chunk);
 }
 

@@ -20,7 +20,7 @@ export interface DedupPath<Rows extends Chunk> {
   keep(rows: Rows, positions: Int32Array): Rows;
 }
 
-export interface DedupRules {
+interface DedupRules {
   /** Positions in the input, in the stored order. */
   readonly keys: readonly number[];
   readonly keyTypes: readonly DataType[];

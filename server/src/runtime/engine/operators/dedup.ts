@@ -1,6 +1,5 @@
 import { chunkBytes } from '../chunk-size';
-import type { Lookup } from '../keys/lookup';
-import { prepareLookup } from '../keys/lookup';
+import { type Lookup, prepareLookup } from '../keys/lookup';
 import { BLOCKED, BUSY, type Chunk, type Piece, rowCount, type Stream, type TaskEnd } from '../stream';
 import type { Exchange } from '../threads/exchange';
 import type { DedupTrace } from '../trace';

@@ -24,7 +24,7 @@ export class Shard {
     const numbers = order.subarray(bounds[shard], bounds[shard + 1]);
     for (let from = 0; from < numbers.length; from += PREFETCH_KEYS) {
       const group = numbers.subarray(from, from + PREFETCH_KEYS);
-      const added = addKeys(table, group, keys.view, keys.offsets, keys.hashes, isNew);
+      const added = addGroup(table, group, keys.view, keys.offsets, keys.hashes, isNew);
       this.duplicates += group.length - added;
       this.added(newIds.subarray(0, added), newNumbers, times);
     }
@@ -45,7 +45,7 @@ export class Shard {
 }
 
 /** Returns how many were new, and leaves those in `newIds` and `newNumbers`. */
-function addKeys(
+function addGroup(
   table: KeyTable,
   numbers: Int32Array,
   view: DataView,
