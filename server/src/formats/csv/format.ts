@@ -1,10 +1,10 @@
 import type { Format } from '../format';
 import { inferCsvSchema } from './infer';
-import { CsvReader } from './reader';
+import { csvReader } from './reader';
 import { csvWriter } from './writer';
 
 export const csv: Format = {
-  reader: (request) => new CsvReader(request),
+  reader: csvReader,
   writer: csvWriter,
   inferSchema: inferCsvSchema,
 };

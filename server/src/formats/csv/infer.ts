@@ -30,13 +30,14 @@ export function inferCsvSchema(paths: readonly string[], settings: FormatOptions
   const dialect = dialectOf(options, 'read');
   const layout = csvLayoutOf(options);
   const widen = options.flag('inferSchema', false) ? widener(options, semantics) : undefined;
+  const scanner = new CsvScanner(dialect, layout);
   let names: string[] | undefined;
   const types: DataType[] = [];
 
   function scan(bytes: Uint8Array, isFirst: boolean): void {
-    const first = new CsvScanner(bytes, dialect, layout);
-    if (!names && first.nextRecord()) names = columnNames(first.cells(), dialect, semantics.caseSensitive);
-    const scanner = new CsvScanner(bytes, dialect, layout);
+    scanner.open(bytes);
+    if (!names && scanner.nextRecord()) names = columnNames(scanner.cells(), dialect, semantics.caseSensitive);
+    scanner.open(bytes);
     if (isFirst && dialect.header) scanner.nextRecord();
     while (widen && scanner.nextRecord()) {
       for (let index = 0; scanner.nextCell(); index++) {

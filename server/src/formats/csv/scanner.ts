@@ -19,27 +19,33 @@ export class CsvScanner extends TextScanner {
   quoted = false;
 
   private position = 0;
-  private limit: number;
+  private limit = 0;
   private hasCell = false;
-  private readonly view: DataView;
+  private bytes = this.text;
+  private view = this.textView;
   private readonly unquoted = new ByteBuffer();
   /** Without `multiLine` the text is cut into lines first, so that no quote reaches past a line break. */
-  private readonly lines?: Lines;
+  private lines?: Lines;
   /** With it, these bytes end a record. */
   private readonly firstBreak: number;
   private readonly secondBreak: number;
 
   constructor(
-    private readonly bytes: Uint8Array,
     private readonly dialect: Dialect,
-    { multiLine, lineSeparator }: TextLayout,
+    private readonly layout: TextLayout,
   ) {
     super();
+    this.firstBreak = layout.multiLine ? (layout.lineSeparator?.[0] ?? LF) : NONE;
+    this.secondBreak = layout.multiLine && !layout.lineSeparator ? CR : NONE;
+  }
+
+  open(bytes: Uint8Array): void {
+    this.bytes = bytes;
     this.view = viewOf(bytes);
     this.limit = bytes.length;
-    this.lines = multiLine ? undefined : new Lines(bytes, lineSeparator);
-    this.firstBreak = multiLine ? (lineSeparator?.[0] ?? LF) : NONE;
-    this.secondBreak = multiLine && !lineSeparator ? CR : NONE;
+    this.position = this.recordEnd = 0;
+    this.hasCell = false;
+    this.lines = this.layout.multiLine ? undefined : new Lines(bytes, this.layout.lineSeparator);
   }
 
   /** Moves to the next record that is neither blank nor a comment. */

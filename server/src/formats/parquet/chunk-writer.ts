@@ -11,7 +11,7 @@ import type { Entries } from './shred';
 import type { StoredLeaf } from './stored-schema';
 
 /** A page ends with the batch that takes it past this, or that fills its values. */
-const PAGE_ENTRIES = 12_000;
+const PAGE_ENTRIES = 60_000;
 
 /** Where each page is put together. */
 const body = new ByteBuffer();

@@ -1,5 +1,6 @@
 import type { ColumnMetaData } from 'hyparquet';
-import { viewOf } from '../../columnar/bytes';
+import { type ByteBuffer, viewOf } from '../../columnar/bytes';
+import { BATCH_BYTES } from '../format';
 import type { ParquetFile } from './footer';
 import { bitWidth, decodeHybrid, isOneRun } from './hybrid';
 import { countEqual, type LeafRows } from './levels';
@@ -12,26 +13,34 @@ interface OpenPage extends Omit<LeafRows, 'values'> {
   position: number;
 }
 
+/** What one split of a column leaves for the next, since fresh memory is slow to touch. */
+export interface LeafMemory {
+  /** Holds the latest page. */
+  readonly room: ByteBuffer;
+  /** The latest dictionary, and the chunk that it belongs to. */
+  dictionary?: { readonly chunk: ColumnMetaData; readonly entries: RawValues; readonly longest: number };
+  /** Of the latest rows, so that the next buffer seldom has to grow. */
+  bytesPerRow: number;
+}
+
 /** Reads one column of one row group, some rows at a time. */
 export class LeafReader {
   private readonly pages: Pages;
   private readonly highest: Levels;
   private page: OpenPage = { entries: 0, definitions: null, repetitions: null, values: () => {}, position: 0 };
   private dictionaryPage?: Page;
-  private dictionary?: RawValues;
-  /** Of values of varying length, so that the next buffer seldom has to grow. */
-  private bytesPerRow = 0;
   /** The length of the dictionary's longest entry, once it is read. */
   longestEntry = 0;
 
   /** Starts after `skipped` rows, which only a leaf outside any list can do. */
   constructor(
     file: ParquetFile,
-    chunk: ColumnMetaData,
+    private readonly chunk: ColumnMetaData,
     private readonly leaf: StoredLeaf,
+    private readonly memory: LeafMemory,
     skipped: number,
   ) {
-    this.pages = new Pages(file, chunk);
+    this.pages = new Pages(file, chunk, memory.room);
     this.highest = { definition: leaf.definition, repetition: leaf.row.repetition };
     let rest = skipped;
     let page = this.nextDataPage();
@@ -41,7 +50,11 @@ export class LeafReader {
   }
 
   read(rows: number): LeafRows {
-    const values = new RawValues(this.leaf.width, rows, Math.ceil(rows * this.bytesPerRow * 1.05));
+    const values = new RawValues(
+      this.leaf.width,
+      rows,
+      Math.min(rows * this.memory.bytesPerRow * 1.05, BATCH_BYTES) | 0,
+    );
     const parts: { page: OpenPage; start: number; end: number }[] = [];
     let wanted = rows;
     // In a list, the last row may go on in the next page.
@@ -56,7 +69,7 @@ export class LeafReader {
       if (end < page.entries) break;
     }
     if (wanted > 0) throw new Error(`the column \`${this.leaf.name}\` has fewer rows than its row group`);
-    this.bytesPerRow = values.data.length / rows;
+    this.memory.bytesPerRow = values.data.length / rows;
 
     const entries = parts.reduce((sum, { start, end }) => sum + end - start, 0);
     const definitions = values.count === entries ? null : new Int32Array(entries).fill(this.highest.definition);
@@ -90,7 +103,7 @@ export class LeafReader {
     const { definition, repetition } = this.highest;
     const entries = page.count;
     // The dictionary comes first, since reading it would overwrite the body.
-    if (page.usesDictionary) this.dictionary ??= this.readDictionary();
+    const dictionary = page.usesDictionary ? this.dictionary() : undefined;
     const body = this.pages.body(page, this.highest);
     const decode = (bytes: Uint8Array, highest: number): Int32Array => {
       const levels = new Int32Array(entries);
@@ -101,8 +114,18 @@ export class LeafReader {
     const definitions = complete ? null : decode(body.definitions, definition);
     const repetitions = repetition === 0 ? null : decode(body.repetitions, repetition);
     const count = this.countValues(definitions, 0, entries);
-    const values = valueCursor(this.leaf, body, count, page.usesDictionary ? this.dictionary : undefined);
+    const values = valueCursor(this.leaf, body, count, dictionary);
     this.page = { entries, definitions, repetitions, values, position: 0 };
+  }
+
+  private dictionary(): RawValues {
+    const { memory, chunk } = this;
+    if (memory.dictionary?.chunk !== chunk) {
+      const entries = this.readDictionary();
+      memory.dictionary = { chunk, entries, longest: entries.longest() };
+    }
+    this.longestEntry = memory.dictionary.longest;
+    return memory.dictionary.entries;
   }
 
   private readDictionary(): RawValues {
@@ -112,7 +135,6 @@ export class LeafReader {
     if (page.count * Math.max(this.leaf.width, 1) > values.length) throw new Error('a page ends too early');
     const dictionary = new RawValues(this.leaf.width, page.count, values.length);
     dictionary.appendPlain(viewOf(values), 0, page.count);
-    this.longestEntry = dictionary.longest();
     return dictionary;
   }
 

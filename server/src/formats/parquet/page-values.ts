@@ -7,7 +7,7 @@ import { bitWidth, encodeHybrid } from './hybrid';
 import { appendPlain, packBits } from './plain';
 import type { StoredLeaf } from './stored-schema';
 
-const PAGE_BYTES = 1 << 19;
+const PAGE_BYTES = 1 << 18;
 /** As in Spark. Past it, the rest of the column chunk is plain. */
 const DICTIONARY_BYTES = 1 << 20;
 /** If hardly any of a chunk's first values repeat, there are too many different ones for a dictionary. */

@@ -36,12 +36,12 @@ const passing = new ByteBuffer();
 export class Pages {
   private position: number;
   private readonly end: number;
-  /** Holds the latest body. */
-  private readonly room = new ByteBuffer();
 
   constructor(
     private readonly file: ParquetFile,
     private readonly chunk: ColumnMetaData,
+    /** Takes each body in turn. */
+    private readonly room: ByteBuffer,
   ) {
     // Some writers put zero for an offset that they don't have.
     const offsets = [chunk.dictionary_page_offset, chunk.data_page_offset].map(Number).filter((offset) => offset > 0);

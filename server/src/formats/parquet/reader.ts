@@ -1,12 +1,13 @@
 import { statSync } from 'node:fs';
 import type { ColumnMetaData, RowGroup } from 'hyparquet';
+import { ByteBuffer } from '../../columnar/bytes';
 import type { Batch } from '../../columnar/column';
 import type { Field } from '../../spark/types';
 import { BATCH_BYTES, BATCH_ROWS, type FileReader, type ReadRequest, type Split } from '../format';
 import { checkTypes, Options } from '../options';
 import { Projection } from './assemble';
 import { openParquet, type ParquetFile } from './footer';
-import { LeafReader } from './leaf-reader';
+import { type LeafMemory, LeafReader } from './leaf-reader';
 import type { StoredLeaf } from './stored-schema';
 
 /** A multiple of the 20,000 rows at which Spark ends a page, so that no page is read for two splits. */
@@ -20,6 +21,8 @@ export function parquetReader({ schema, columns, options: settings, semantics }:
   options.allowOnly('int96RebaseMode', 'CORRECTED');
   const fields = columns.map((column) => schema[column]!);
   checkTypes('Parquet', fields, (type) => type.kind !== 'opaque');
+  /** By leaf. A split takes them while it is read, so that another can be read at the same time. */
+  let spare: LeafMemory[] = [];
 
   return {
     split(path) {
@@ -47,8 +50,10 @@ export function parquetReader({ schema, columns, options: settings, semantics }:
       const range = rowRanges(file.metadata.row_groups).find((candidate) => start < candidate.end);
       if (!range || end > range.end) throw new Error('it changed while it was being read');
       const chunks = projection.leaves.map((leaf) => chunkOf(range.group, leaf));
+      const memories = projection.leaves.map((_, index) => spare[index] ?? { room: new ByteBuffer(), bytesPerRow: 0 });
+      spare = [];
       const readers = projection.leaves.map(
-        (leaf, index) => new LeafReader(file, chunks[index]!, leaf, start - range.first),
+        (leaf, index) => new LeafReader(file, chunks[index]!, leaf, memories[index]!, start - range.first),
       );
       const size = batchRows(range.end - range.first, chunks, readers);
       for (let row = start; row < end; row += size) {
@@ -56,6 +61,7 @@ export function parquetReader({ schema, columns, options: settings, semantics }:
         const leaves = readers.map((reader) => reader.read(length));
         yield { length, columns: projection.columns.map((assemble) => assemble(leaves, length)), selection: null };
       }
+      spare = memories;
     },
   };
 }

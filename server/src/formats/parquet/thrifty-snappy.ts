@@ -57,12 +57,15 @@ function shareHighBytes(page: Uint8Array): Uint8Array {
   startBlock(page.length, first);
   block.append(page.subarray(0, first));
   block.reserve(page.length + (page.length >> 3));
-  const source = viewOf(page);
-  const target = block.view;
-  let to = block.length;
+  block.length = encodeLongs(viewOf(page), first, page.length, block.view, block.length);
+  return block.contents();
+}
+
+function encodeLongs(source: DataView, first: number, end: number, target: DataView, start: number): number {
+  let to = start;
   let lastLow = source.getInt32(first - 8, true);
   let lastHigh = source.getInt32(first - 4, true);
-  for (let from = first; from < page.length; from += 8) {
+  for (let from = first; from < end; from += 8) {
     const low = source.getInt32(from, true);
     const high = source.getInt32(from + 4, true);
     const literal = high === lastHigh ? (39 - Math.clz32((low ^ lastLow) | 1)) >> 3 : 8;
@@ -74,6 +77,5 @@ function shareHighBytes(page: Uint8Array): Uint8Array {
     lastLow = low;
     lastHigh = high;
   }
-  block.length = to;
-  return block.contents();
+  return to;
 }

@@ -40,6 +40,8 @@ export interface Text {
   readonly offset: number;
 }
 
+export const NO_TEXT: Text = { path: '', bytes: new Uint8Array(0), offset: 0 };
+
 export function lineSeparatorOf(options: Options): Uint8Array | undefined {
   const separator = options.text('lineSep');
   if (separator === '') options.refuse('lineSep', 'it must not be empty');

@@ -6,7 +6,7 @@ import { gather, gatherValidity, rowRange } from '../../columnar/gather';
 import { type DataType, type Field, STRING, structOf, typeName } from '../../spark/types';
 import { BATCH_BYTES, BATCH_ROWS, type MalformedRecord, type ReadBatch } from '../format';
 import type { Options } from '../options';
-import type { Text } from './input';
+import { NO_TEXT, type Text } from './input';
 
 const EXCERPT_BYTES = 1000;
 const PATTERN_OPTIONS: Partial<Record<DataType['kind'], string>> = {
@@ -79,17 +79,16 @@ export class Records {
   }
 }
 
-/** The records of one split, on their way into batches. Places are positions in `text.bytes`. */
+/** The records of a split, on their way into batches. Places are positions in `text.bytes`. */
 export class FileRecords extends Records {
+  private text = NO_TEXT;
+  private onMalformed?: (record: MalformedRecord) => void;
   private batchStart = 0;
 
-  constructor(
-    fields: readonly Field[],
-    policy: RecordPolicy,
-    private readonly text: Text,
-    private readonly onMalformed: (record: MalformedRecord) => void,
-  ) {
-    super(fields, policy);
+  open(text: Text, onMalformed: (record: MalformedRecord) => void): void {
+    this.text = text;
+    this.onMalformed = onMalformed;
+    this.batchStart = 0;
   }
 
   /** Applies the mode to the rows from `firstRow` on, which hold what could be read of a malformed record. */
@@ -110,7 +109,7 @@ export class FileRecords extends Records {
   report(start: number, end: number, reason: string): void {
     const { path, bytes, offset } = this.text;
     const text = fromUtf8(bytes.subarray(start, Math.min(end, start + EXCERPT_BYTES)));
-    this.onMalformed({ path, offset: offset + start, text, reason });
+    this.onMalformed?.({ path, offset: offset + start, text, reason });
   }
 
   isFull(position: number): boolean {
