@@ -5,7 +5,7 @@ import type { Finding } from './finding';
 import { type JobFacts, upstream } from './job-facts';
 import { type CheckpointSummary, compareWithCheckpoint } from './restart/compare';
 import { findEvolvingKeys } from './rules/evolving-key';
-import { findBareKeys } from './rules/keys-not-a-list';
+import { findKeysNotAList } from './rules/keys-not-a-list';
 import { findLocalCheckpoints } from './rules/local-checkpoint';
 import { findMissingCheckpoints } from './rules/missing-checkpoint';
 import { findMissingWatermarks } from './rules/missing-watermark';
@@ -13,7 +13,7 @@ import { findSharedCheckpoints } from './rules/shared-checkpoint';
 import { findUnboundedState } from './rules/unbounded-state';
 import { findUnknownColumns } from './rules/unknown-column';
 import { findUnnamedCheckpoints } from './rules/unnamed-checkpoint';
-import { findLateWatermarks } from './rules/watermark-after-stateful';
+import { findWatermarksAfterStateful } from './rules/watermark-after-stateful';
 import { SourceText } from './source-text';
 
 export interface LintInput {
@@ -28,9 +28,9 @@ export interface LintInput {
 const RULES = [
   findUnboundedState,
   findMissingWatermarks,
-  findLateWatermarks,
+  findWatermarksAfterStateful,
   findEvolvingKeys,
-  findBareKeys,
+  findKeysNotAList,
   findUnknownColumns,
   findMissingCheckpoints,
   findUnnamedCheckpoints,

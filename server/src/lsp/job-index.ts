@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findFiles } from '../analysis/disk';
-import { type ReadText, readSourceJob } from '../analysis/read-source';
+import { readSourceJob } from '../analysis/read-source';
 import { limits } from '../base/limits';
+import { type ReadText } from '../pyspark/workspace';
 import type { Job } from '../spark/job';
 
 /** The jobs of the workspace's files, so that two which share a checkpoint are found though only one is open. */

@@ -10,9 +10,8 @@ const DEPTH = 3;
 const MODULES = 64;
 
 /** Whether a Python file is worth parsing: it, or a workspace module that it imports, speaks of streams. */
-export function mayHoldStreams({ file, text, readFile }: SourceFile & { readonly readFile?: ReadFile }): boolean {
+export function mayHoldStreams({ file, text, readFile }: SourceFile & { readonly readFile: ReadFile }): boolean {
   if (STREAMING.test(text)) return true;
-  if (!readFile) return false;
   const tried = new Set<string>();
   const find = (name: string, from: string): SourceFile[] => {
     const key = name.startsWith('.') ? `${from} ${name}` : name;

@@ -8,7 +8,6 @@ import type { ReadFile, SourceFile } from './workspace';
 import { JobWorld } from './world';
 
 export { loadParser as loadReader } from './python/syntax';
-export type { ReadFile, SourceFile };
 
 export interface JobSource extends SourceFile {
   /** The `--set` pairs. */

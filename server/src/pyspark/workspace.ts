@@ -1,10 +1,22 @@
+import { dirname, join } from 'node:path';
 import type { SourceFile } from './python/syntax';
 import { words } from './python/values';
 
 export type { SourceFile };
 
+/** The text of a file by its path, or nothing if there is none. */
+export type ReadText = (path: string) => string | undefined;
+
 /** Gives the file at a path such as `../common/io.py`, taken from the folder of the file `from`. */
 export type ReadFile = (from: string, relative: string) => SourceFile | undefined;
+
+export function relativeReader(readText: ReadText): ReadFile {
+  return (from, relative) => {
+    const file = join(dirname(from), relative);
+    const text = readText(file);
+    return text === undefined ? undefined : { file, text };
+  };
+}
 
 /** Names that are never looked for in the workspace, even if a file there has one. */
 const LIBRARIES = words(`

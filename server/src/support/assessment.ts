@@ -2,7 +2,7 @@ import type { Culprit, PlanNode } from '../spark/plan';
 import type { Conversion, Support, Verdicts } from './verdict';
 
 /** What an operator on rows means for those above it. */
-export type Effect =
+type Effect =
   /** It starts a fallback, which takes them along. */
   | 'spreads'
   /** The same, unless its input has fallen back already: then it only inherits. */

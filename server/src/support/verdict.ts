@@ -1,7 +1,7 @@
 import type { Culprit, EngineName, PlanNode } from '../spark/plan';
 
 export const TARGETS = ['photon', 'bundled'] as const;
-export type Target = (typeof TARGETS)[number];
+type Target = (typeof TARGETS)[number];
 
 /** `transition` is for conversions, stage markers and wrappers. */
 export type ExecutionPath = 'vectorized' | 'row' | 'unknown' | 'transition';

@@ -13,7 +13,7 @@ export interface Input {
   readonly guessed?: boolean;
 }
 
-export const STANDARD_INPUT = '-';
+const STANDARD_INPUT = '-';
 
 const IN_FOLDERS = ['**/*.{py,ipynb,plan,txt}', '**/eventlog_v2_*/events_*'];
 

@@ -1,3 +1,4 @@
+import { countOf } from '../../base/wording';
 import type { Checkpoint } from '../../checkpoint/checkpoint';
 import type { PlannedQuery } from '../../planner/plan-query';
 import { known, type Query } from '../../spark/job';
@@ -22,7 +23,7 @@ export function compareWithCheckpoint(planned: PlannedQuery, checkpoint: Checkpo
   const sources = flattenPlan(planned.root).filter(({ step }) => step.kind === 'scan' && step.streaming);
   if (sourceCount !== undefined && sourceCount !== sources.length) {
     const span = sources.length > sourceCount ? sources.at(-1)?.span : undefined;
-    const sides = `The checkpoint has offsets for ${sourceCount} ${sourceCount === 1 ? 'source' : 'sources'}; the code reads ${sources.length}.`;
+    const sides = `The checkpoint has offsets for ${countOf(sourceCount, 'source')}; the code reads ${sources.length}.`;
     findings.push(incompatible(span ?? query.span, sides));
   }
   // Until a batch is committed, an operator may not have written anything yet.

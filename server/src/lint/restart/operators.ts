@@ -1,3 +1,4 @@
+import { countOf } from '../../base/wording';
 import type { StateOperator } from '../../checkpoint/operators';
 import type { Operator } from '../../planner/operator';
 import type { PlannedQuery } from '../../planner/plan-query';
@@ -47,6 +48,6 @@ export function compareOperators(planned: PlannedQuery, stored: readonly StateOp
           .map((title) => title ?? 'an unknown operator')
           .reverse()
           .join(', then ')}`;
-  const sides = `The checkpoint has ${batches} ${batches === 1 ? 'batch' : 'batches'} and ${list(stored.map(titleInCheckpoint))}; the code needs ${list(current.map(titleInCode))}.`;
+  const sides = `The checkpoint has ${countOf(batches, 'batch', 'batches')} and ${list(stored.map(titleInCheckpoint))}; the code needs ${list(current.map(titleInCode))}.`;
   return [incompatible(changed?.span ?? planned.query.span, sides)];
 }

@@ -2,7 +2,7 @@ import type { Finding } from '../finding';
 import { type JobFacts, stepsOf } from '../job-facts';
 
 /** `dropDuplicates("id")`, which Scala takes and PySpark doesn't. */
-export function findBareKeys(facts: JobFacts): Finding[] {
+export function findKeysNotAList(facts: JobFacts): Finding[] {
   return stepsOf(facts, 'dedup').flatMap(({ bareKeys, method, span }): Finding[] => {
     if (!bareKeys || method === 'distinct') return [];
     const written = facts.source.at(bareKeys);

@@ -3,7 +3,7 @@ import type { Finding, Fix } from '../finding';
 import { type JobFacts, queriesThrough, type Step, stepsOf, upstream } from '../job-facts';
 
 /** Watermarks that are set after the operator whose state they were meant to limit. */
-export function findLateWatermarks(facts: JobFacts): Finding[] {
+export function findWatermarksAfterStateful(facts: JobFacts): Finding[] {
   return stepsOf(facts, 'watermark').flatMap((watermark): Finding[] => {
     const before = upstream(watermark.input);
     const stateful = before.find((step) => evictsByWatermark(step, facts));

@@ -36,7 +36,7 @@ export function fillNulls(context: CallContext, frame: Frame, step: Relation & {
   return select(context, frame, columns, frame.node.open);
 }
 
-export function columnNamed({ name }: { readonly name: string }): Expression {
+function columnNamed({ name }: { readonly name: string }): Expression {
   return { kind: 'column', path: [name] };
 }
 

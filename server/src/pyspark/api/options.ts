@@ -107,13 +107,7 @@ export class Options {
   }
 }
 
-export function mergeSlots(
-  target: Slots<Value>,
-  first: Slots<Value>,
-  second: Slots<Value>,
-  doubt: Unknown,
-  site: Site,
-): void {
+function mergeSlots(target: Slots<Value>, first: Slots<Value>, second: Slots<Value>, doubt: Unknown, site: Site): void {
   for (const name of new Set([...first.entries.keys(), ...second.entries.keys()])) {
     target.set(name, site.machine.either(first.get(name), second.get(name), doubt, site));
   }

@@ -17,7 +17,7 @@ const PARTS: Readonly<Record<string, (path: string) => string>> = {
 };
 
 /** A `pathlib.Path`. It names a place, and never looks at it. */
-export class Path extends PyObject {
+class Path extends PyObject {
   readonly typeName = 'Path';
   private readonly text: PyText;
 

@@ -104,7 +104,7 @@ function identical(left: Value, right: Value, site: Site): boolean | undefined {
 }
 
 /** `undefined` where it can't be told. */
-export function equal(left: Value, right: Value, site: Site): boolean | undefined {
+function equal(left: Value, right: Value, site: Site): boolean | undefined {
   if (left instanceof Unknown || right instanceof Unknown) {
     const absent = site.machine.truth(left) === false && left instanceof Unknown && !(right instanceof Unknown);
     return absent ? right === null : undefined;
