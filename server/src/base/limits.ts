@@ -21,9 +21,11 @@ export const limits = {
   sourceRecursion: 16,
   /** Calls that lead to one DataFrame. One that is used twice counts twice. */
   relationSteps: 1000,
+  /** Python files of a workspace folder that are searched for a shared checkpoint. Later ones are left out. */
   indexedFiles: 10_000,
 
   // Planning
+  /** Parts that a condition may grow to as it moves below projections. Past it, the filter stays where it is. */
   inlinedExpressionParts: 2000,
 
   // Expressions

@@ -13,7 +13,7 @@ const WAIT_MS = 10;
 export class ReadAhead {
   private readonly channel = new MessageChannel();
   private readonly backlog = new Int32Array(new SharedArrayBuffer(4));
-  private readonly thread: Worker;
+  private readonly closed = new Int32Array(new SharedArrayBuffer(4));
   private failure: Error | undefined;
 
   static pays(reader: StoreReader): boolean {
@@ -41,13 +41,14 @@ export class ReadAhead {
       batch,
       port,
       backlog: this.backlog,
+      closed: this.closed,
     };
     const script = new URL(import.meta.resolve('../../../dist/scan-thread.js'));
-    this.thread = new Worker(script, { workerData, transferList: [port] });
-    this.thread.on('error', (error) => {
+    const thread = new Worker(script, { workerData, transferList: [port] });
+    thread.on('error', (error) => {
       this.failure = error;
     });
-    this.thread.unref();
+    thread.unref();
   }
 
   /** Partitions must be asked for in order. `undefined` is a pause while the thread has nothing ready. */
@@ -65,9 +66,12 @@ export class ReadAhead {
     }
   }
 
+  /** The thread ends by itself, at its next run of records. */
   close(): void {
     this.channel.port1.close();
-    void this.thread.terminate();
+    Atomics.store(this.closed, 0, 1);
+    Atomics.store(this.backlog, 0, 0);
+    Atomics.notify(this.backlog, 0);
   }
 
   private take(): ScanReport | undefined {

@@ -16,6 +16,8 @@ export interface ScanOrder {
   readonly port: MessagePort;
   /** Shared: how many reports have been posted and not yet taken. */
   readonly backlog: Int32Array;
+  /** Shared: set once nobody takes reports any more. */
+  readonly closed: Int32Array;
 }
 
 export type ScanReport =
@@ -27,7 +29,7 @@ export type ScanReport =
 /** Enough runs to keep the other thread busy while this one reads a log that gives nothing yet. */
 const MAX_BACKLOG = 128;
 
-const { root, checkpoint, operator, store, batch, port, backlog } = workerData as ScanOrder;
+const { root, checkpoint, operator, store, batch, port, backlog, closed } = workerData as ScanOrder;
 
 function post(report: ScanReport, ...moved: readonly ArrayBufferView[]): void {
   Atomics.wait(backlog, 0, MAX_BACKLOG);
@@ -41,17 +43,25 @@ function post(report: ScanReport, ...moved: readonly ArrayBufferView[]): void {
   Atomics.notify(backlog, 0);
 }
 
-try {
+function scan(): void {
   const reader = new StoreReader({ ...checkpoint, folder: new Folder(root) }, operator, store, (damage) =>
     post({ kind: 'damage', file: damage.file, damage: damage.kind, reason: damage.reason }),
   );
   for (let partition = 0; partition < operator.partitions; partition++) {
     for (const records of reader.entries(partition, batch)) {
+      if (Atomics.load(closed, 0)) return;
       const plain = records.toPlain();
       if (plain.count > 0) post({ kind: 'records', partition, records: plain }, plain.bytes, plain.places);
     }
     post({ kind: 'end', partition });
   }
-} catch (error) {
-  post({ kind: 'failure', message: describeError(error) });
 }
+
+// Outside the module's body: V8 aborts the whole process if a thread is ended inside a module that awaits.
+setImmediate(() => {
+  try {
+    scan();
+  } catch (error) {
+    post({ kind: 'failure', message: describeError(error) });
+  }
+});
