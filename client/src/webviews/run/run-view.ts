@@ -141,7 +141,7 @@ export class RunView extends PageElement {
 
   private nothingRead({ outcome, mode }: Report): TemplateResult {
     if (outcome !== 'finished')
-      return placeholder('circle-slash', 'No batch was committed', 'The checkpoint is as it was before this run.');
+      return placeholder('circle-slash', 'No batch was committed', 'The state is as it was before this run.');
     const advice = 'The source has no file that an earlier run did not read. Add one and run again';
     return mode === 'scratch'
       ? placeholder(
