@@ -1,5 +1,6 @@
 import { type Bound, boundArguments, flattenBound, replaceInputs } from '../expressions/bound';
-import { BOOLEAN } from '../spark/types';
+import { BOOLEAN, typeName } from '../spark/types';
+import type { Value } from '../spark/values';
 import type { NamedColumn } from './logical';
 
 /** The functions that Spark knows to give null for any null argument. Others may too, but it infers nothing from them. */
@@ -65,8 +66,12 @@ export function inlining(columns: readonly NamedColumn[]): (expression: Bound) =
 /** Equal for expressions that differ only in where they were written. */
 export function fingerprint(expression: Bound): string {
   if (expression.kind === 'input') return `#${expression.index}`;
-  const head = expression.kind === 'literal' ? JSON.stringify(String(expression.value)) : expression.name;
-  return `${head}:${expression.type.kind}(${boundArguments(expression).map(fingerprint).join()})`;
+  const head = expression.kind === 'literal' ? spell(expression.value) : expression.name;
+  return `${head}:${typeName(expression.type)}(${boundArguments(expression).map(fingerprint).join()})`;
+}
+
+function spell(value: Value): string {
+  return Array.isArray(value) ? `[${value.map(spell).join(' ')}]` : Object.is(value, -0) ? '-0' : String(value);
 }
 
 export function distinct(expressions: readonly Bound[]): Bound[] {

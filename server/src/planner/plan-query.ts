@@ -14,6 +14,7 @@ import { pushFilters } from './optimize/push-filters';
 import type { Problem } from './problem';
 import { Resolver, type SourceSchemas } from './resolver';
 import { semanticsOf, sessionOf } from './session';
+import { simplifyUnions } from './simplify-unions';
 
 export interface PlanOptions {
   readonly version?: SparkVersion;
@@ -87,7 +88,7 @@ function planWith(resolver: Resolver, query: Query): PlannedQuery {
 function planStream(resolver: Resolver, relation: Relation): PlannedStream & { root: Lowered } {
   const { node, problems } = resolver.resolve(relation);
   const newAttribute = (field: Field): Attribute => resolver.newAttribute(field);
-  const merged = mergeProjects(pruneColumns(pushFilters(node)));
+  const merged = mergeProjects(pruneColumns(pushFilters(simplifyUnions(node))));
   const extracted = extractUdfs(extractFields(merged, newAttribute), newAttribute);
   const root = lower(extracted === merged ? merged : mergeProjects(pruneColumns(extracted)));
   return { relation, root, problems: problems.length > 0 ? problems : refusals(root) };

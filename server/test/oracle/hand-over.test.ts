@@ -56,7 +56,7 @@ describe.each(SPARK_VERSIONS)('a checkpoint goes between Streamlens and Spark %s
       const steps = ['a b', 'b c', 'c d'].map((text, index) => ({ files: { [`in/${index}.json`]: events(text) } }));
       const jobCase = {
         name: 'twice',
-        job: job({ chain: '.union(events.withColumn("id", F.upper("id"))).dropDuplicates(["id"])' }),
+        job: job({ chain: '.union(events.withColumn("id", F.upper("id"))).union(events).dropDuplicates(["id"])' }),
         steps,
       };
       expect(await replay(jobCase, spark.folder, runners())).toEqual(await replay(jobCase, spark.folder, [spark.run]));

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { flattenPlan } from '../../src/spark/plan';
 import { typeName } from '../../src/spark/types';
 import { planned } from './plan';
 
@@ -49,4 +50,20 @@ test.for([
   const { root, problems } = await planned(stream);
   expect(problems).toEqual([]);
   expect(root.output.map(({ name, type }) => `${name}:${typeName(type)}`).join(' ')).toBe(columns);
+});
+
+test.for([
+  ['clicks.union(clicks).distinct()', 1],
+  ['clicks.where("amount > 1").union(clicks.where("amount > 1")).distinct()', 1],
+  ['clicks.union(clicks.where("amount > 1")).union(clicks).distinct()', 2],
+  [
+    'clicks.where("cast(price as decimal(9,0)) > 1").union(clicks.where("cast(price as decimal(9,1)) > 1")).distinct()',
+    2,
+  ],
+  ['clicks.union(more).distinct()', 2],
+  ['clicks.union(clicks)', 2],
+])('%s has %i scans', async ([stream, scans]) => {
+  const { root, problems } = await planned(stream);
+  expect(problems).toEqual([]);
+  expect(flattenPlan(root).filter(({ name }) => name === 'FileScan')).toHaveLength(scans);
 });
