@@ -7,7 +7,7 @@ import { CallContext, type JobContext } from './resolve/call-context';
 import { type Selected, select } from './resolve/columns';
 import { type Frame, filtering } from './resolve/frame';
 import { join } from './resolve/join';
-import { dropNulls, fillNulls } from './resolve/nulls';
+import { dropNulls, fillNulls, replaceValues } from './resolve/nulls';
 import { aggregate, dedup, watermark } from './resolve/stateful';
 import { union } from './resolve/union';
 import { declaredColumns, nullableField, type Source } from './sources';
@@ -102,6 +102,8 @@ export class Resolver implements JobContext {
         return filtering(call, input.node, context.condition(call.condition, input, { reachDropped: true }));
       case 'dropNulls':
         return dropNulls(context, input, call);
+      case 'replaceValues':
+        return replaceValues(context, input, call);
       case 'fillNulls':
         return fillNulls(context, input, call);
       case 'alias': {

@@ -1,4 +1,4 @@
-import type { Job } from '../spark/job';
+import type { Blocker, Job } from '../spark/job';
 import type { ColumnsOf } from './api/spark';
 import { Inputs, type Strings } from './library/inputs';
 import { LimitReached, Machine } from './python/machine';
@@ -36,7 +36,12 @@ export function readJob(source: JobSource): Job {
   const [parameters, launch] = [[...inputs.names], inputs.launch()];
   if (finished && !machine.running) withinLimits(machine, () => exploreUncalled(world, source.text));
 
-  const distinct = new Map(blockers.map((blocker) => [JSON.stringify(blocker), blocker]));
+  // A loop or a recursion meets one place many times, and the first says it all.
+  const distinct = new Map<string, Blocker>();
+  for (const blocker of blockers) {
+    const place = JSON.stringify([blocker.span, blocker.parameters]);
+    if (!distinct.has(place)) distinct.set(place, blocker);
+  }
   return {
     file,
     queries,

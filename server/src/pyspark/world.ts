@@ -177,7 +177,7 @@ export class JobWorld implements World {
 class Library extends Native {
   constructor(
     call: (call: Call) => Value,
-    private readonly path: string,
+    override readonly path: string,
     private readonly world: World,
   ) {
     super(call);

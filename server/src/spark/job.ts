@@ -162,6 +162,13 @@ export type RelationStep =
       /** Values from a dict are cast to the column's type. A lone value skips columns of other types. */
       readonly fromDict: boolean;
     }
+  | {
+      readonly kind: 'replaceValues';
+      readonly input: Relation;
+      /** Literals: all text or all doubles, though a new value may be null. Columns of other types stay as they are. */
+      readonly pairs: readonly { readonly from: Expression; readonly to: Expression }[];
+      readonly columns?: readonly Expression[];
+    }
   | { readonly kind: 'alias'; readonly input: Relation; readonly name: Text }
   | { readonly kind: 'hint'; readonly input: Relation; readonly name: Text }
   | { readonly kind: 'watermark'; readonly input: Relation; readonly column: Expression; readonly delay: Text }

@@ -200,3 +200,21 @@ KEYS = ["id"]`);
     ['raw | watermark(ts, 1 day) | dedup(id) | filter(isnotnull(id))', { kind: 'pipeline', table: 'clean' }],
   ]);
 });
+
+test.each([
+  [
+    'WITH a AS (SELECT id FROM v), b AS (SELECT * FROM a WHERE id > ")") SELECT id FROM b',
+    "json | alias | select(id) | alias | filter(>(id, ')')) | select(*) | alias | select(id)",
+  ],
+  ['SELECT t.id FROM (SELECT id, n FROM v) AS t', 'json | alias | select(id, n) | alias | select(t.id)'],
+  ['WITH a AS (SELECT * FROM v JOIN w) SELECT id FROM a', 'json | opaque'],
+  ['SELECT id FROM (SELECT * FROM v) a JOIN v', 'json | opaque'],
+])('%s', (sql, steps) => {
+  const job = read(`${PRELUDE}events.createTempView("v")\nspark.sql('${sql}').writeStream.start()`);
+  expect(printRelation(job.queries[0].input)).toBe(steps);
+});
+
+test('a place that a loop meets many times stops a run once', () => {
+  const job = read(`${PRELUDE}import uuid\nfor c in "ab":\n    events = events.drop(c + str(uuid.uuid4()))`);
+  expect(printBlockers(job)).toHaveLength(1);
+});

@@ -37,6 +37,14 @@ const VALUES = [
   ['from pathlib import Path\nx = Path(__file__).resolve().parents[1] / "data" / "./in/"', expect.stringMatching(/\/project\/data\/in$/)],
   ['x = os.path.join("s3a://lake/", "a", os.path.basename("/b/c"))', 's3a://lake/a/c'],
   ['import json\nx = json.loads(\'{"a": [1, "b"]}\')["a"]', "[1, 'b']"],
+  [String.raw`import re${'\n'}x = [re.sub(r"[^a-z\d]+", "_", "order id (eu)"), re.sub(r"(?<!^)(?=[A-Z])", "_", "OrderId"), re.compile("(.)([A-Z])").sub(r"\1$&\2", "aB")]`, "['order_id_eu_', 'Order_Id', 'a$&B']"],
+  [String.raw`import re${'\n'}x = [c for c in ["a1", "1a", "a1b"] if re.match(r"a\d", c) and not re.fullmatch("a.", c)] + [re.search(r"_(\d+)", "a_12").group(1)]`, "['a1b', '12']"],
+  ['x = "".join(c if c.isalnum() else "_" for c in "a b") + str(["A1".isupper(), "1".isupper(), "_a".startswith(("x", "_"))])', 'a_b[True, False, True]'],
+  ['x = sorted({"a", "b"}.difference(["a"]).union(["c"]))', "['b', 'c']"],
+  ['x = [c + " " + t for c, t in events.dtypes]', "['id string', 'ts timestamp', 'n int']"],
+  ['from pyspark.sql.types import *\nx = [f.name for f in events.schema if isinstance(f.dataType, (StringType, StructType))]', "['id']"],
+  ['import pyspark.sql.types as T\nn = events.schema["n"].dataType\nx = [n == T.IntegerType(), n != T.LongType(), isinstance(n, T.NumericType), isinstance(T.ArrayType(n).elementType, T.MapType)]', '[True, True, True, False]'],
+  ['import configparser\nc = configparser.ConfigParser()\nc.read("job.ini")\nx = c["a"]["b"] + c.get("a", "c")', '{config.a.b}{config.a.c}'],
 ] as const;
 
 test.each(VALUES)('%s', (code, expected) => expect(textAfter(code)).toEqual(expected));

@@ -126,3 +126,13 @@ test.skipIf(process.platform === 'win32')('a path is spelled as Spark spells it'
   const uri = "file:///in/x%20y%2520%23%3F%5Bé%5D+=,@&()';$!~*%5E%60%7C%22%3C%3E%7B日本%C2%A0%E3%80%80😀.json";
   expect([toSparkUri(path), fromSparkUri(uri)]).toEqual([uri, path]);
 });
+
+test.each([
+  ['.replace("a", "x")', ['x', 'b']],
+  ['.na.replace({"a": "b", "b": "a"}, subset=["ID"])', ['b', 'a']],
+  ['.replace(["a", "b"], "x")', ['x', 'x']],
+  ['.replace(1, 2)', ['a', 'b']],
+  ['.selectExpr("ascii(id) AS n", "id").replace([97, 98], [1, 2.5])', ['1', '2']],
+])('%s gives %j', async (chain, expected) => {
+  expect(firstColumn(await runIn(folderOf('.json("in")', 'a b', { chain })))).toEqual(expected);
+});

@@ -36,6 +36,23 @@ export function fillNulls(context: CallContext, frame: Frame, step: Relation & {
   return select(context, frame, columns, frame.node.open);
 }
 
+/** `replace`. */
+export function replaceValues(context: CallContext, frame: Frame, step: Relation & { kind: 'replaceValues' }): Logical {
+  const targets = step.columns?.map((column) => context.bind(column, frame));
+  const [type] = step.pairs.map(({ from }) => context.bind(from, frame).type);
+  const columns = frame.node.output.map((attribute): Attribute | Expression => {
+    const isTarget = targets?.some((target) => target.kind === 'input' && target.index === attribute.id) ?? true;
+    if (!isTarget || !type || !sameFamily(type, attribute.type)) return attribute;
+    const column = columnNamed(attribute);
+    const branches = step.pairs.flatMap(({ from, to }): Expression[] => [
+      call('=', column, from),
+      { kind: 'cast', child: to, type: attribute.type },
+    ]);
+    return { kind: 'alias', child: call('case', ...branches, column), names: [attribute.name] };
+  });
+  return select(context, frame, columns, frame.node.open);
+}
+
 function columnNamed({ name }: { readonly name: string }): Expression {
   return { kind: 'column', path: [name] };
 }

@@ -1,5 +1,5 @@
 import { type Relation, type RelationStep, relationInputs } from '../../spark/job';
-import { structOf } from '../../spark/types';
+import { containsType, type Field, structOf, typeName } from '../../spark/types';
 import { type Call, type Site } from '../python/site';
 import { itemsOf, lookUp, methodOf, Namespace, PyObject, Sequence, type Unknown, type Value } from '../python/values';
 import { ACTIONS, emptiness } from './actions';
@@ -105,7 +105,14 @@ const PROPERTIES: Readonly<Record<string, (frame: Frame, site: Site) => Value>> 
     const fields = spark.columnsOf(relation);
     return fields ? fromType(structOf(fields), site) : site.unknown().with({ harmless: true });
   },
-  dtypes: (_, site) => site.unknown(),
+  dtypes({ spark, relation }, site) {
+    const describe = ({ name, type }: Field): Value =>
+      site.machine.list(
+        [name, containsType(type, ({ kind }) => kind === 'unknown') ? site.unknown() : typeName(type)],
+        'tuple',
+      );
+    return site.machine.list(spark.columnsOf(relation)?.map(describe) ?? site.unknown());
+  },
   na: (frame, site) =>
     new Namespace('DataFrameNaFunctions', {
       drop: frame.attribute('dropna', site),

@@ -8,7 +8,6 @@ import { toText } from './options';
 import { Reader } from './reader';
 import type { Spark } from './spark';
 import { toSql } from './sql-text';
-import { AT_ONCE } from './stream-writer';
 
 interface Dataset {
   readonly name: Value;
@@ -70,7 +69,8 @@ export class Pipeline {
         incomplete: false,
         outputMode: 'append',
         partitionBy: [],
-        trigger: AT_ONCE,
+        // A pipeline is triggered, unless settings outside its source make it continuous.
+        trigger: { kind: 'availableNow' },
       });
     }
   }

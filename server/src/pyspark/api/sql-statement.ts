@@ -18,6 +18,8 @@ const SETTING = /^set\s+([\w.]+)\s*=\s*(.*)$/is;
 const PREPARATION =
   /^(?:use|show|describe|create\s+(?:catalog|schema|database|volume|table)\s+if\s+not\s+exists)\b(?![^]*\bselect\b)/i;
 
+type Definitions = ReadonlyMap<string, Frame>;
+
 /** `spark.sql(text)`. */
 export function readStatement(spark: Spark, call: Call): Value {
   const given = show(call.argument(0, 'sqlQuery') ?? null);
@@ -33,7 +35,7 @@ export function readStatement(spark: Spark, call: Call): Value {
   else if (!/^\(*\s*(?:select|with)\b/i.test(text) && !PREPARATION.test(text)) {
     call.refuse(`Streamlens doesn't run this statement: ${text.split(/\s+/, 2).join(' ')}.`, given);
   }
-  return (isPlain ? readSelect(text, spark, call) : undefined) ?? opaqueResult(text, spark, call);
+  return (isPlain ? readQuery(text, new Map(), spark, call) : undefined) ?? opaqueResult(text, spark, call);
 }
 
 /** A result that derives in some way from the views that the statement names. */
@@ -73,10 +75,54 @@ function splitClauses(text: string): Map<string, string[]> | undefined {
   return clauses;
 }
 
-function readSelect(text: string, spark: Spark, call: Call): Frame | undefined {
+/** The text inside the brackets that open it, and what follows them. */
+function splitBrackets(text: string): [string, string] | undefined {
+  let depth = 0;
+  for (const { 0: token, index } of text.startsWith('(') ? text.matchAll(TOKEN) : []) {
+    depth += Number(token === '(') - Number(token === ')');
+    if (depth === 0) return [text.slice(1, index).trim(), text.slice(index + 1).trim()];
+  }
+  return undefined;
+}
+
+/** A SELECT, after any WITH. `outer` has what enclosing WITH clauses define, by lower-case name. */
+function readQuery(text: string, outer: Definitions, spark: Spark, call: Call): Frame | undefined {
+  const defined = new Map(outer);
+  let rest = text;
+  call.machine.depth += 5;
+  call.machine.spend(call.node, text.length >> 3);
+  for (let head = /^with\s+(\w+)\s+as\s*/i.exec(rest); head; head = /^,\s*(\w+)\s+as\s*/i.exec(rest)) {
+    const [body, after = ''] = splitBrackets(rest.slice(head[0].length)) ?? [];
+    const frame = body === undefined ? undefined : readQuery(body, defined, spark, call);
+    if (frame) defined.set(head[1]!.toLowerCase(), frame);
+    rest = frame ? after : '';
+  }
+  const result = readSelect(rest, defined, spark, call);
+  call.machine.depth -= 5;
+  return result;
+}
+
+/** What a FROM clause reads, under its name there. */
+function readFrom(text: string, defined: Definitions, spark: Spark, call: Call): Frame | undefined {
+  const named = (source: Value | undefined, name: string): Frame | undefined =>
+    source instanceof Frame ? source.next(call, { kind: 'alias', input: source.relation, name }) : undefined;
+  const [subquery, after = ''] = splitBrackets(text) ?? [];
+  if (subquery !== undefined) {
+    const alias = /^(?:(?:as\s+)?(\w+))?$/i.exec(after);
+    return alias ? named(readQuery(subquery, defined, spark, call), alias[1] ?? 'subquery') : undefined;
+  }
+  const [, stream, table, alias] = SOURCE.exec(text) ?? [];
+  if (!table) return undefined;
+  const own = defined.get(table.toLowerCase());
+  // A plain name that isn't known here may be a view of a stream, made by code that wasn't followed.
+  if (!own && !stream && !table.includes('.') && !spark.views.get(table.toLowerCase())) return undefined;
+  const source = own ?? new Reader(spark, stream !== undefined).table(table.replaceAll('`', ''), call);
+  return named(source, alias ?? table.split('.').at(-1) ?? table);
+}
+
+function readSelect(text: string, defined: Definitions, spark: Spark, call: Call): Frame | undefined {
   const clauses = splitClauses(text);
   const [first = '', ...others] = clauses?.get('select') ?? [];
-  const [, stream, table, alias] = SOURCE.exec(clauses?.get('from')?.join().trim() ?? '') ?? [];
   const isDistinct = /^\s*distinct\b/i.test(first);
   const parse = (items: readonly string[] = []): Expression[] =>
     items.map((item) => withUdfs(parseExpression(item, call.span), spark));
@@ -90,18 +136,10 @@ function readSelect(text: string, spark: Spark, call: Call): Frame | undefined {
     throw error;
   }
   const [columns = [], [condition] = [], groups = []] = parts;
-  if (!table || (isDistinct && (groups.length > 0 || columns.some((column) => column.kind === 'star'))))
-    return undefined;
+  if (isDistinct && (groups.length > 0 || columns.some((column) => column.kind === 'star'))) return undefined;
 
-  // A plain name that isn't known here may be a view of a stream, made by code that wasn't followed.
-  if (!stream && !table.includes('.') && !spark.views.get(table.toLowerCase())) return undefined;
-  const source = new Reader(spark, stream !== undefined).table(table.replaceAll('`', ''), call);
-  if (!(source instanceof Frame)) return undefined;
-  let frame = source.next(call, {
-    kind: 'alias',
-    input: source.relation,
-    name: alias ?? table.split('.').at(-1) ?? table,
-  });
+  let frame = readFrom(clauses?.get('from')?.join().trim() ?? '', defined, spark, call);
+  if (!frame) return undefined;
   if (condition) frame = frame.next(call, { kind: 'filter', input: frame.relation, condition });
   // Unlike the `distinct` method, SQL's DISTINCT is an aggregation.
   if (isDistinct)

@@ -67,7 +67,7 @@ function hasSource(relation: Relation): boolean {
 }
 
 /** The trigger of a query that sets none. */
-export const AT_ONCE: Trigger = { kind: 'processingTime', interval: '0 seconds' };
+const AT_ONCE: Trigger = { kind: 'processingTime', interval: '0 seconds' };
 
 class PyTrigger extends PyObject {
   readonly typeName = 'Trigger';

@@ -91,6 +91,27 @@ function fillNulls(input: Relation, call: Call): RelationStep {
   return { kind: 'fillNulls', input, fills, fromDict };
 }
 
+function replaceValues(input: Relation, call: Call): RelationStep {
+  const [old = null, value, subset] = call.bind('to_replace', 'value', 'subset');
+  const news = value instanceof Sequence ? listOf(value) : listOf(old).map(() => value);
+  const entries = old instanceof Dict ? old.entries : listOf(old).map((from, at) => [from, news[at]] as const);
+  // Of a value that is given twice, the last replacement counts.
+  const pairs = [...new Map(entries.map(([from, to]) => [asDouble(from), asDouble(to)]))];
+  const sort = typeof pairs[0]?.[0] === 'number' ? 'number' : 'string';
+  if (!pairs.every(([from, to]) => typeof from === sort && (to === null || typeof to === sort)))
+    call.reject(call.machine.list(entries.flat().map((each) => each ?? null)), 'all strings or all numbers');
+  return {
+    kind: 'replaceValues',
+    input,
+    pairs: pairs.map(([from, to]) => ({ from: toLiteral(from, call), to: toLiteral(to, call) })),
+    columns: isGiven(subset) ? listOf(subset).map((name) => toColumn(name, call)) : undefined,
+  };
+}
+
+function asDouble(value: Value | undefined): Value | undefined {
+  return typeof value === 'bigint' ? Number(value) : value;
+}
+
 function withColumns(input: Relation, pairs: readonly (readonly (Value | undefined)[])[], call: Call): RelationStep {
   const columns = pairs.map(([name, value]) => {
     if (!(value instanceof Column)) call.reject(value, 'a Column');
@@ -147,6 +168,7 @@ export const TRANSFORMATIONS: Methods<Frame> = {
   })),
   dropna: step(dropNulls),
   fillna: step(fillNulls),
+  replace: step(replaceValues),
   alias: step((input, call) => ({ kind: 'alias', input, name: requireText(call.bind('alias')[0], call) })),
   hint: step((input, call) => ({ kind: 'hint', input, name: requireText(call.args[0], call) })),
   withWatermark(self, call) {

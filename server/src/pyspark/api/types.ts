@@ -16,7 +16,7 @@ import {
   UNKNOWN,
 } from '../../spark/types';
 import type { Call, Site } from '../python/site';
-import { Dict, itemsOf, Namespace, Native, PyObject, Sequence, type Value } from '../python/values';
+import { Dict, itemsOf, lookUp, Namespace, Native, PyObject, Sequence, type Value } from '../python/values';
 
 /** Runs one of the SQL parsers. What it refuses stops a run at this place. */
 export function parsed<T>(site: Site, parse: () => T): T | undefined {
@@ -28,6 +28,28 @@ export function parsed<T>(site: Site, parse: () => T): T | undefined {
     return undefined;
   }
 }
+
+const INTEGRAL = ['byte', 'short', 'integer', 'long'] as const;
+const FRACTIONAL = ['float', 'double', 'decimal'] as const;
+const NAMED_BY_KIND = [
+  ...INTEGRAL,
+  ...FRACTIONAL,
+  'string',
+  'boolean',
+  'binary',
+  'date',
+  'timestamp',
+  'struct',
+  'array',
+  'map',
+] as const;
+
+const KINDS_OF_CLASS: Readonly<Record<string, readonly DataType['kind'][]>> = {
+  ...Object.fromEntries(NAMED_BY_KIND.map((kind) => [`${kind.charAt(0).toUpperCase()}${kind.slice(1)}Type`, [kind]])),
+  IntegralType: INTEGRAL,
+  FractionalType: FRACTIONAL,
+  NumericType: [...INTEGRAL, ...FRACTIONAL],
+};
 
 /** An instance of `DataType`. */
 export class PyType extends PyObject {
@@ -41,9 +63,24 @@ export class PyType extends PyObject {
     return this.own;
   }
 
-  override attribute(name: string, _: Site): Value | undefined {
-    if (name === 'simpleString') return new Native(() => typeName(this.type));
-    return name === 'json' ? new Native(() => JSON.stringify(typeToJson(this.type))) : undefined;
+  override attribute(name: string, site: Site): Value | undefined {
+    const { type } = this;
+    if (name === 'simpleString') return new Native(() => typeName(type));
+    if (name === 'elementType' && type.kind === 'array') return fromType(type.element, site);
+    return name === 'json' ? new Native(() => JSON.stringify(typeToJson(type))) : undefined;
+  }
+
+  override isA(className: string): boolean | undefined {
+    const { kind } = this.type;
+    return kind === 'unknown' ? undefined : lookUp(KINDS_OF_CLASS, className)?.includes(kind);
+  }
+
+  override operate(operator: string, other: Value | undefined): Value | undefined {
+    if (!(other instanceof PyType) || (operator !== '==' && operator !== '!=')) return undefined;
+    const [a, b] = [this.type, other.type];
+    // Types with parts also differ by whether those may be null, which isn't always known.
+    const isUnsure = a.kind === b.kind ? ['struct', 'array', 'map'].includes(a.kind) : b.kind === 'unknown';
+    return isUnsure || a.kind === 'unknown' ? undefined : (typeName(a) === typeName(b)) === (operator === '==');
   }
 }
 
@@ -60,6 +97,10 @@ class PyStruct extends PyType {
 
   override iterate(): readonly Value[] | undefined {
     return this.fields.iterate();
+  }
+
+  override index(key: Value): Value | undefined {
+    return this.iterate()?.find((item) => item instanceof PyField && item.field.name === key);
   }
 
   override attribute(name: string, site: Site): Value | undefined {

@@ -178,6 +178,8 @@ function isInstance(value: Value, type: Value): boolean | undefined {
   if (type instanceof PyClass) return value instanceof Instance && value.type.lineage.includes(type);
   if (type instanceof BuiltIn)
     return typeNameOf(value) === type.name || (type.name === 'int' && typeof value === 'boolean');
-  const name = type instanceof Unknown ? type.facts.path?.split('.').at(-1) : undefined;
-  return name && lookUp(LIBRARY_CLASSES, name) ? typeNameOf(value) === name : undefined;
+  const path = type instanceof Unknown ? type.facts.path : type instanceof Native ? type.path : undefined;
+  const name = path?.split('.').at(-1) ?? '';
+  if (lookUp(LIBRARY_CLASSES, name)) return typeNameOf(value) === name;
+  return value instanceof PyObject ? value.isA?.(name) : undefined;
 }

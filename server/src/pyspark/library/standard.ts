@@ -1,11 +1,12 @@
 import { parseEnv } from 'node:util';
 import { Descriptor, Factory, PyClass } from '../python/classes';
 import { operate } from '../python/operators';
-import type { Call } from '../python/site';
-import { Dict, each, itemsOf, Native, orElse, Sequence, Unknown, type Value, words } from '../python/values';
+import type { Call, Site } from '../python/site';
+import { Dict, each, itemsOf, Namespace, Native, orElse, Sequence, Unknown, type Value, words } from '../python/values';
 import { Attributes, createArgumentParser } from './argparse';
 import { Arguments, Environment, exit, type Inputs, parseJson } from './inputs';
 import { PATH_FUNCTIONS } from './paths';
+import { PATTERN_FUNCTIONS } from './patterns';
 
 export type Members = Readonly<Record<string, Value | ((call: Call) => Value)>>;
 
@@ -14,7 +15,7 @@ const HARMLESS = words(`
   __future__ abc argparse base64 collections copy dataclasses datetime decimal enum findspark functools getpass glob
   hashlib itertools json logging loguru math operator platform pprint random re signal string structlog textwrap time
   traceback typing typing_extensions uuid warnings zoneinfo os.path os.makedirs os.mkdir os.getpid os.cpu_count
-  os.listdir os.name sys.path sys.stdout sys.stderr sys.version sys.executable sys.platform
+  os.listdir os.name tempfile.mkdtemp tempfile.gettempdir sys.path sys.stdout sys.stderr sys.version sys.executable sys.platform
   pyspark.StorageLevel pyspark.storagelevel pyspark.sql.Window pyspark.sql.window pyspark.sql.Row pyspark.sql.types
   pyspark.sql.streaming pyspark.sql.utils pyspark.errors`);
 
@@ -37,6 +38,7 @@ export function standardLibrary(inputs: Inputs, readDotenv: () => string | undef
   const identity = ({ args: [value = null] }: Call): Value => value;
   return {
     ...PATH_FUNCTIONS,
+    ...PATTERN_FUNCTIONS,
     ...each('json.load yaml.load yaml.safe_load tomllib.load toml.load', () => document),
     ...Object.fromEntries(
       Object.entries(OPERATORS).map(([name, operator]) => [
@@ -68,6 +70,7 @@ export function standardLibrary(inputs: Inputs, readDotenv: () => string | undef
       return orElse(typeof text === 'string' ? parseJson(text, call.machine) : undefined, () => call.unknown(text));
     },
     'textwrap.dedent': (call) => (typeof call.args[0] === 'string' ? dedent(call.args[0]) : call.unknown(...call.args)),
+    'configparser.ConfigParser': () => iniDocument(document(), inputs),
     'typing.cast': ({ args: [, value = null] }) => value,
     'copy.copy': copy,
     'copy.deepcopy': copy,
@@ -92,6 +95,34 @@ export function standardLibrary(inputs: Inputs, readDotenv: () => string | undef
     'itertools.chain': (call) => chain(call.args, call),
     'itertools.chain.from_iterable': (call) => chain(itemsOf(call.args[0]) ?? call.args, call),
   };
+}
+
+/** Its entries are parameters too: `--set config.section.key=value`. */
+function iniDocument({ facts }: Unknown, inputs: Inputs): Value {
+  const entry = (call: Call, ...names: (Value | undefined)[]): Value =>
+    names.every((name) => typeof name === 'string')
+      ? inputs.text([facts.path, ...names].join('.'))
+      : call.unknown(...names);
+  const section = (name: Value | undefined): Value => {
+    const get = (call: Call): Value => entry(call, name, call.args[0]);
+    return new Section({ get }, get);
+  };
+  return new Section({ read: () => null, get: (call) => entry(call, call.args[0], call.args[1]) }, (call) =>
+    section(call.args[0]),
+  );
+}
+
+class Section extends Namespace {
+  constructor(
+    methods: Members,
+    private readonly item: (call: Call) => Value,
+  ) {
+    super('ConfigParser', methods);
+  }
+
+  override index(key: Value, site: Site): Value {
+    return site.invoke(new Native(this.item), key);
+  }
 }
 
 function dataclass(call: Call): Value {

@@ -1,3 +1,4 @@
+import { operate } from './operators';
 import type { Call, Site } from './site';
 import { concatenate, fillTemplate, formatValue, joinTexts, type PyText } from './text';
 import {
@@ -36,6 +37,25 @@ function overStrings(
   };
 }
 
+/** A test that takes a string or a tuple of them. */
+function anyAffix(test: (self: string, affix: string) => boolean): Methods<string>[string] {
+  return (self, call) => {
+    const [given] = call.args;
+    const affixes = given instanceof Sequence ? [given.items].flat() : [given];
+    const isKnown = call.operands.length === 1 && affixes.every((affix) => typeof affix === 'string');
+    return isKnown ? affixes.some((affix) => test(self, affix)) : call.unknown(...call.operands);
+  };
+}
+
+/** For ASCII text. */
+const CHARACTER_TESTS: Readonly<Record<string, RegExp>> = {
+  isalnum: /^[a-z\d]+$/i,
+  isalpha: /^[a-z]+$/i,
+  isdigit: /^\d+$/,
+  isupper: /^(?=.*[A-Z])[^a-z]*$/,
+  islower: /^(?=.*[a-z])[^A-Z]*$/,
+};
+
 function strip(text: string, method: string, characters = ' \t\n\r\f\v'): string {
   let [start, end] = [0, text.length];
   while (method !== 'rstrip' && start < end && characters.includes(text.charAt(start))) start++;
@@ -47,8 +67,11 @@ const STRING_METHODS: Methods<string> = {
   lower: (self) => self.toLowerCase(),
   upper: (self) => self.toUpperCase(),
   ...each('strip lstrip rstrip', (name) => overStrings((self, [characters]) => strip(self, name, characters))),
-  startswith: overStrings((self, [prefix = '']) => self.startsWith(prefix)),
-  endswith: overStrings((self, [suffix = '']) => self.endsWith(suffix)),
+  ...each('isalnum isalpha isdigit isupper islower', (name) =>
+    overStrings((self) => (/^[ -~]*$/.test(self) ? CHARACTER_TESTS[name]?.test(self) : undefined)),
+  ),
+  startswith: anyAffix((self, prefix) => self.startsWith(prefix)),
+  endswith: anyAffix((self, suffix) => self.endsWith(suffix)),
   removeprefix: overStrings((self, [prefix = '']) => (self.startsWith(prefix) ? self.slice(prefix.length) : self)),
   removesuffix: overStrings((self, [suffix]) =>
     suffix && self.endsWith(suffix) ? self.slice(0, -suffix.length) : self,
@@ -92,6 +115,10 @@ function forgetting(self: Sequence): Native {
   });
 }
 
+function setOperation(operator: string): Methods<Sequence>[string] {
+  return (self, call) => call.operands.reduce((result, other) => operate(operator, result, other, call), self);
+}
+
 const SEQUENCE_METHODS: Methods<Sequence> = {
   ...each(
     'append add',
@@ -113,10 +140,10 @@ const SEQUENCE_METHODS: Methods<Sequence> = {
       return at < 0 || items.some((item) => item instanceof Unknown) ? undefined : items.toSpliced(at, 1);
     }),
   copy: (self, call) => call.machine.list(self.items, self.typeName),
-  ...each(
-    'index count union difference intersection issubset',
-    () => (self: Sequence, call: Call) => call.unknown(self, ...call.args),
-  ),
+  union: setOperation('|'),
+  intersection: setOperation('&'),
+  difference: setOperation('-'),
+  ...each('index count issubset', () => (self: Sequence, call: Call) => call.unknown(self, ...call.args)),
 };
 
 /** The entries of a dict, or of a list of pairs. What isn't known becomes an entry with an unknown key. */

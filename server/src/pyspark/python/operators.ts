@@ -91,6 +91,7 @@ function combineSequences(operator: string, left: Sequence, right: Value, site: 
   site.machine.spend(site.node, first.length + second.length);
   if (operator === '+' || operator === '|') return site.machine.list([...first, ...second], left.typeName);
   if (operator !== '-' && operator !== '&') return undefined;
+  if ([...first, ...second].some((item) => item instanceof PyObject)) return undefined;
   const others = new Set(second);
   return site.machine.list(
     first.filter((item) => others.has(item) === (operator === '&')),

@@ -16,6 +16,8 @@ export abstract class PyObject {
   operate?(operator: string, other: Value | undefined, reflected: boolean, site: Site): Value | undefined;
   /** What a `for` loop would get, if that is known. */
   iterate?(): readonly Value[] | undefined;
+  /** Whether it is an instance of the library's class of this name, if that is known. */
+  isA?(className: string): boolean | undefined;
   /** What `str()` would give. */
   show?(): Value;
   /** One value that stands for this one or the other, where that says more than `doubt` does. */
@@ -152,7 +154,11 @@ export class MaybeAbsent extends Unknown {}
 export class Native extends PyObject {
   readonly typeName = 'function';
 
-  constructor(override readonly call: (call: Call) => Value) {
+  constructor(
+    override readonly call: (call: Call) => Value,
+    /** The dotted name by which it was reached. */
+    readonly path?: string,
+  ) {
     super();
   }
 }
