@@ -95,8 +95,11 @@ function planStream(resolver: Resolver, relation: Relation): PlannedStream & { r
 }
 
 function refusals(root: Operator): Problem[] {
-  const found = flattenPlan(root)
-    .toReversed()
+  const operators = flattenPlan(root).toReversed();
+  // Past code that wasn't followed no column is known, which is no news.
+  const lost = operators.findIndex(({ relation }) => relation.kind === 'opaque');
+  const found = operators
+    .slice(0, lost < 0 ? undefined : lost + 1)
     .flatMap(({ step, span }): Problem[] =>
       step.kind === 'unsupported' ? [{ kind: 'unsupported', message: step.reason, span: step.span ?? span }] : [],
     );

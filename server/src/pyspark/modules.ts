@@ -80,7 +80,7 @@ export class Modules {
       return;
     }
     const { root, errors } = parseFile(source);
-    for (const span of errors) machine.block(span, 'This is not valid Python.');
+    for (const span of errors) machine.blockers.push({ span, message: 'This is not valid Python.', isMistake: true });
     const { origin } = machine;
     if (from?.node.source.file === machine.file) machine.origin = from.node;
     this.running.add(source.file);

@@ -33,6 +33,8 @@ export interface Blocker {
   readonly span: Span;
   /** The `--set` names that would settle it. */
   readonly parameters?: readonly string[];
+  /** Spark would fail on it too. */
+  readonly isMistake?: boolean;
 }
 
 /** A text that depends on something outside the file. */

@@ -5,7 +5,7 @@ import { fromSparkUri, toSparkUri } from '../../src/spark/file-uri';
 import { folderWith } from '../helpers';
 import { events, job } from './jobs';
 import { addFiles, outputRows } from './replay';
-import { firstColumn, runIn, snapshot } from './runners';
+import { firstColumn, needsOf, runIn, snapshot } from './runners';
 
 /** A job over files that each hold their own name as an id, the oldest first. */
 function folderOf(read, names: string, parts = {}) {
@@ -135,4 +135,19 @@ test.each([
   ['.selectExpr("ascii(id) AS n", "id").replace([97, 98], [1, 2.5])', ['1', '2']],
 ])('%s gives %j', async (chain, expected) => {
   expect(firstColumn(await runIn(folderOf('.json("in")', 'a b', { chain })))).toEqual(expected);
+});
+
+test('a stream takes the schema of a batch read, and then knows its own partition columns', async () => {
+  const before = 'SCHEMA = spark.read.json("in/day=1").schema';
+  const chain = '.select(F.lit(",".join(events.columns)))';
+  const folder = folderOf('', 'day=1/a', { before, chain, read: '.schema(SCHEMA).json("in")' });
+  expect(firstColumn(await runIn(folder))).toEqual(['id,day']);
+});
+
+test('a schema that is read from the cloud takes a sample, unless it is only printed', async () => {
+  const before = 'SCHEMA = spark.read.json("s3://lake/model").schema\nprint(SCHEMA)';
+  const folder = folderOf('', 'a', { before, read: '.schema(SCHEMA).json("in")' });
+  expect(await needsOf(folder, { mode: 'scratch' })).toContainEqual(expect.stringMatching(/^5 sample model:/));
+  expect(firstColumn(await runIn(folder, { mode: 'scratch', samples: { model: 'in' } }))).toEqual(['a']);
+  expect(firstColumn(await runIn(folderOf('.json("in")', 'a', { before })))).toEqual(['a']);
 });

@@ -217,7 +217,7 @@ function lowerByCall(node: Logical, children: readonly Lowered[]): Lowered {
       return makeOperator(`${prefix}GlobalLimit`, node, [gathered], { step: unsupported('limits') });
     }
     default: {
-      const reason = call.kind === 'opaque' ? call.reason : call.kind;
+      const reason = call.kind === 'opaque' ? `${call.reason}.` : call.kind;
       return makeOperator('Unknown', node, children, { args: reason, output, step: { kind: 'unsupported', reason } });
     }
   }

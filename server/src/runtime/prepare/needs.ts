@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { UsageError, UserError } from '../../base/errors';
 import type { Span } from '../../base/span';
 import type { Settings, Text } from '../../spark/job';
@@ -42,6 +43,11 @@ export class Needs {
 
   get list(): Need[] {
     return [...this.byIdentity.values()];
+  }
+
+  /** A second message about one place would only repeat the first. */
+  hasOneAt(span: Span): boolean {
+    return this.list.some((need) => isDeepStrictEqual(need.span, span));
   }
 
   add({ needs }: UnmetNeeds): void {

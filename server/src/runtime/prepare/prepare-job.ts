@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type { Span } from '../../base/span';
+import type { Source } from '../../planner/sources';
 import type { Job } from '../../spark/job';
 import { flattenPlan } from '../../spark/plan';
 import type { Field } from '../../spark/types';
@@ -10,8 +11,9 @@ import { digest, Scratch } from '../scratch';
 import { type JobContext, sourceIdentity } from './context';
 import { loadJob } from './load-job';
 import { invalid, Needs, unresolved, unsupported } from './needs';
-import { type PreparedQuery, prepareQuery, sourcesOf } from './prepare-query';
+import { type PreparedQuery, prepareQuery, queryContext, sourcesOf } from './prepare-query';
 import { Samples } from './samples';
+import { prepareSource } from './sources';
 
 /** A job, read and checked without a look at its checkpoints. It can be run if it has no needs. */
 export interface PreparedJob {
@@ -25,30 +27,43 @@ export interface PreparedJob {
 export async function prepareJob(given: RunRequest): Promise<PreparedJob> {
   // Spark's logs name files by the real path of its working folder.
   const request = { ...given, cwd: canonicalPath(given.cwd) };
-  let readsColumns = false;
-  const job = await loadJob(request, () => {
-    readsColumns = true;
-    return undefined;
-  });
   const columns = new Map<string, readonly Field[]>();
-  const prepared = await prepareRead(job, request, columns);
   // `df.columns` depends on the data too: on partition folders, and on schemas that are inferred.
-  if (!readsColumns) return prepared;
-  return prepareRead(await loadJob(request, (source) => columns.get(sourceIdentity(source))), request, columns);
+  // So a job that asks for them is read again for as long as more of them become known.
+  for (;;) {
+    const known = columns.size;
+    const asked: Source[] = [];
+    const job = await loadJob(request, (source) => {
+      asked.push(source);
+      return columns.get(sourceIdentity(source));
+    });
+    const prepared = await prepareRead(job, asked, request, columns);
+    if (asked.length === 0 || columns.size === known) return prepared;
+  }
 }
 
-async function prepareRead(job: Job, request: RunRequest, columns: JobContext['columns']): Promise<PreparedJob> {
+/** `asked` are the sources whose columns the job looks at. */
+async function prepareRead(
+  job: Job,
+  asked: readonly Source[],
+  request: RunRequest,
+  columns: JobContext['columns'],
+): Promise<PreparedJob> {
+  const queried = new Set(job.queries.flatMap(sourcesOf));
+  const templates = asked.filter((source) => !queried.has(source));
   const needs = new Needs();
   const context: JobContext = {
     request,
     needs,
     scratch: new Scratch(request),
-    samples: new Samples([...new Set(job.queries.flatMap(sourcesOf))], request),
+    samples: new Samples([...queried, ...templates], request),
     notes: new Set(),
     products: new Map(),
     columns,
   };
-  for (const { message, span, parameters } of job.blockers) needs.add(unresolved(message, span, parameters));
+  await learnColumns(job, templates, context);
+  for (const { message, span, parameters, isMistake } of job.blockers)
+    needs.add(isMistake ? invalid(message, span) : unresolved(message, span, parameters));
   if (job.queries.length === 0 && job.blockers.length === 0) {
     const [dormant] = job.dormant;
     needs.add(
@@ -69,6 +84,19 @@ async function prepareRead(job: Job, request: RunRequest, columns: JobContext['c
   checkFolders(queries, context);
   for (const query of queries) checkTables(query, context);
   return { request, scratch: context.scratch, queries, needs: needs.list, notes: [...context.notes] };
+}
+
+/** For sources that no query reads, as in `spark.read.json(folder).schema`. */
+async function learnColumns(
+  { queries: [query], blockers }: Job,
+  sources: readonly Source[],
+  context: JobContext,
+): Promise<void> {
+  if (!query) return;
+  // A job that only prints those columns runs without them.
+  const needs = blockers.length > 0 ? context.needs : new Needs();
+  for (const source of sources.filter((each) => !context.columns.has(sourceIdentity(each))))
+    await needs.attempt(source.span, () => prepareSource(source, queryContext(query, context)));
 }
 
 /** The same for two versions of a job if they make the same of the same files, however they are laid out. */

@@ -37,9 +37,8 @@ export interface PreparedQuery {
 /** `undefined` if the query has needs, which are then in the context. */
 export async function prepareQuery(query: Query, index: number, job: JobContext): Promise<PreparedQuery | undefined> {
   const { needs, request } = job;
-  const session = await needs.attempt(query.span, () => readSession(query.config));
-  if (!session) return undefined;
-  const context: QueryContext = { ...job, session, semantics: semanticsOf(query.config, request.sparkVersion) };
+  const context = await needs.attempt(query.span, () => queryContext(query, job));
+  if (!context) return undefined;
 
   const runnable = withoutCapturedWrites(query);
   const sources = new Map<number, PreparedSource>();
@@ -53,8 +52,8 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
     schemaOf: ({ id }) => sources.get(id)?.columns,
   });
   const hasSources = sources.size === relations.length;
-  for (const problem of hasSources ? upToFirstMistake(planned.problems) : groupingProblems(planned))
-    needs.add(asNeeds(problem));
+  const problems = hasSources ? upToFirstMistake(planned.problems) : groupingProblems(planned);
+  for (const problem of problems.filter(({ span }) => !needs.hasOneAt(span))) needs.add(asNeeds(problem));
   const checkpoint = await needs.attempt(query.span, () => locateCheckpoint(query, index, job));
   if (!hasSources || planned.problems.length > 0 || !checkpoint) return undefined;
 
@@ -68,7 +67,7 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
   return {
     name: known(query.options.queryname?.value) ?? describeSpan(query.origin ?? query.span),
     planned,
-    session,
+    session: context.session,
     pace,
     streams,
     offsetLines: lines.map((line) => streams.indexOf(line)),
@@ -76,6 +75,10 @@ export async function prepareQuery(query: Query, index: number, job: JobContext)
     sinks,
     ...checkpoint,
   };
+}
+
+export function queryContext({ config }: Query, job: JobContext): QueryContext {
+  return { ...job, session: readSession(config), semantics: semanticsOf(config, job.request.sparkVersion) };
 }
 
 /** Every source that the query reads, inside `foreachBatch` too. */
