@@ -9,6 +9,9 @@ import type { Damage } from '../protocol/state';
 import { StateTable } from './table';
 
 /** Which stores to look at. What is left out matches all. */
+export const NO_STATE =
+  'The checkpoint has no state: its query has no stateful operator, or its state folder was removed.';
+
 export interface StoreChoice {
   readonly operator?: number;
   readonly store?: string;

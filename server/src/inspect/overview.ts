@@ -81,7 +81,7 @@ function batchOverview({ checkpoint, onDamage }: Inspection, id: number): BatchO
       Started: time(own?.batchTimestampMs),
       'Watermark for late rows': time(offsetsOf(id - 1)?.batchWatermarkMs),
       'Watermark for eviction': time(own?.batchWatermarkMs),
-      'Next watermark': time(next === own?.batchWatermarkMs ? undefined : next),
+      'Next watermark': time(next),
     }),
   };
 }

@@ -42,6 +42,13 @@ function assess(node: PlanNode): Assessment {
   const missing = node.runtime?.missingKernel;
   if (missing) return { ...onRows, reason: `${missing.name} has no vectorized kernel.`, culprits: [missing] };
   const gated = node.keys?.find((key) => !isVectorKeyType(key.type));
+  if (gated?.type.kind === 'unknown') {
+    return {
+      path: 'unknown',
+      basis: 'documented',
+      reason: `The path depends on the type of the key ${gated.name}, which isn't known here.`,
+    };
+  }
   if (gated) {
     return {
       ...onRows,

@@ -80,6 +80,12 @@ test('the bundled target shows the conversions that really run', () => {
   ]);
 });
 
+test('the bundled target does not guess the path of a key whose type is inferred', () => {
+  const job = 'spark.readStream.table("t").dropDuplicates(["id"]).writeStream.start("out")';
+  const [{ operators }] = json({ 'a.py': job }, 'a.py', '--target', 'bundled');
+  expect(operators[0]).toMatchObject({ name: 'StreamingDeduplicate', path: 'unknown' });
+});
+
 test.for([
   { name: 'a correct job', files: { 'a.py': GOOD_JOB }, args: ['a.py'], status: 0 },
   { name: 'a warning', files: { 'a.plan': PLAN }, args: ['a.plan'], status: 1 },

@@ -50,6 +50,18 @@ test('on damage, state prints what survives, and both commands exit with 1', () 
   expect([doctor.status, JSON.parse(doctor.stdout).newestWholeBatch]).toEqual([1, 1]);
 });
 
+test('a value cannot reverse the rest of its line', () => {
+  const schema = { key: parseSchema('name string'), value: parseSchema('count int') };
+  const checkpoint = checkpointWith(schema, [[[0, [Buffer.from('a\u202eb')], [1]]]]);
+  expect(streamlens(['state', checkpoint]).stdout).toContain('a\\u202eb');
+});
+
+test('doctor says when there is no state to verify', () => {
+  const checkpoint = unpackCheckpoint('hdfs-dedup-spark41');
+  rmSync(join(checkpoint, 'state'), { recursive: true });
+  expect(streamlens(['doctor', checkpoint]).stdout).toContain('or its state folder was removed');
+});
+
 test('advice alone exits with 0, and a wrong call with 2', () => {
   const checkpoint = unpackCheckpoint('hdfs-uncommitted-spark41');
   expect(streamlens(['doctor', checkpoint])).toMatchObject({

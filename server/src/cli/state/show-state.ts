@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { UsageError, UserError } from '../../base/errors';
 import { fromUtf8 } from '../../base/utf8';
 import { loadEncoder } from '../../inspect/export';
-import { Inspection, type StoreChoice } from '../../inspect/inspection';
+import { Inspection, NO_STATE, type StoreChoice } from '../../inspect/inspection';
 import { type Query, Selection } from '../../inspect/select';
 import type { StateTable } from '../../inspect/table';
 import type { ExportFormat } from '../../protocol/state';
@@ -55,7 +55,7 @@ async function showRows(inspection: Inspection, options: StateOptions): Promise<
   const sort = column ? { column, descending: direction?.toLowerCase() === 'desc' } : undefined;
   const selections = selectFrom(inspection.tables(options), { batch, since, where, history, sort });
   if (selections.length === 0 && inspection.damage.length === 0) {
-    printMessage('The checkpoint has no state: its query has no stateful operator, or its state folder was removed.');
+    printMessage(NO_STATE);
   }
 
   const { isTTY } = process.stdout;

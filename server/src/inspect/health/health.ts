@@ -1,7 +1,7 @@
 import { countOf } from '../../base/wording';
 import type { Health, HealthFinding } from '../../protocol/state';
 import { rowCounts } from '../growth';
-import type { Inspection } from '../inspection';
+import { type Inspection, NO_STATE } from '../inspection';
 import { Selection } from '../select';
 import { forEach, type Task } from '../task';
 import { growthFindings, skewFindings, watermarkFindings } from './advice';
@@ -41,7 +41,9 @@ export function* checkHealth(inspection: Inspection, sink?: string): Task<Health
   findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const isWhole = (batch: number): boolean => files.isWhole(batch) && !damagedFiles.has(`commits/${batch}`);
   const newestWholeBatch = described ? commits.findLast(isWhole) : undefined;
-  return { summary: summarize(findings, lastCommit, newestWholeBatch), newestWholeBatch, findings };
+  // A checkpoint doesn't record that its query has state, so one that lost it all looks whole.
+  const stateless = lastCommit !== undefined && described && tables.length === 0 ? ` ${NO_STATE}` : '';
+  return { summary: summarize(findings, lastCommit, newestWholeBatch) + stateless, newestWholeBatch, findings };
 }
 
 function summarize(findings: readonly HealthFinding[], last: number | undefined, whole: number | undefined): string {
