@@ -107,6 +107,12 @@ test('a file that is read ahead fails its own batch, and not the one before', as
   await expect(engine.run(1, bad)).rejects.toThrow('1-0.json');
 });
 
+test('threads that are still starting can be closed', async () => {
+  const engine = await engineFor({ code: '', plan: { threads: 2 } });
+  await engine.load(0, {});
+  await expect(engine.close()).resolves.toBeUndefined();
+});
+
 test('cancelling stops every thread', async () => {
   const engine = await engineFor({ code: 'result = events.distinct()', plan: { threads: 2 } });
   const controller = new AbortController();

@@ -10,6 +10,7 @@ const member = new Member(await loadProgram(plan), membership);
 const reply = (message: Reply): void => parentPort!.postMessage(message);
 
 parentPort!.on('message', (order: Order) => {
+  if (order.kind === 'exit') process.exit();
   if (order.kind === 'stop') return member.stop();
   const done = order.kind === 'batch' ? member.runBatch(order.work) : member[order.kind](order.version);
   done.then(

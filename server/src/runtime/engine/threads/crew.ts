@@ -58,6 +58,7 @@ export class Crew {
 class Colleague {
   private readonly worker: Worker;
   private pending?: { resolve(tally: Tally | undefined): void; reject(error: Error): void };
+  private readonly exited: Promise<unknown>;
   private death?: Error;
 
   constructor(workerData: ThreadData) {
@@ -66,6 +67,7 @@ class Colleague {
       workerData,
       transferList,
     });
+    this.exited = new Promise((resolve) => this.worker.once('exit', resolve));
     this.worker.on('message', (reply: Reply) => {
       if ('failure' in reply) this.pending?.reject(fromFailure(reply.failure));
       else this.pending?.resolve(reply.tally);
@@ -87,8 +89,10 @@ class Colleague {
     this.worker.postMessage(order);
   }
 
+  /** The thread ends itself: terminating one that is still loading its modules aborts Node 22. */
   async close(): Promise<void> {
-    await this.worker.terminate();
+    this.tell({ kind: 'exit' });
+    await this.exited;
   }
 }
 

@@ -10,11 +10,12 @@ export interface ThreadData {
   readonly membership: Membership;
 }
 
-/** From the main thread to a worker thread, which replies to each but `stop`. */
+/** From the main thread to a worker thread, which replies to each but the last two. */
 export type Order =
   | { readonly kind: 'batch'; readonly work: Work }
   | { readonly kind: 'load' | 'maintain'; readonly version: number }
-  | { readonly kind: 'stop' };
+  | { readonly kind: 'stop' }
+  | { readonly kind: 'exit' };
 
 export type Reply = { readonly tally: Tally | undefined } | { readonly failure: Failure };
 
