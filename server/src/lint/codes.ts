@@ -7,6 +7,7 @@ export const CODES = [
   { code: 'evolving-key', summary: 'Every column is a key, and the source can gain columns.' },
   { code: 'keys-not-a-list', summary: 'Dedup keys are given as strings, where PySpark needs a list.' },
   { code: 'unknown-column', summary: 'The schema has no column of this name.' },
+  { code: 'not-for-streams', summary: 'Spark refuses this on a stream.' },
   { code: 'missing-checkpoint', summary: 'A query has no checkpoint location.' },
   { code: 'unnamed-checkpoint', summary: 'A query gets a new checkpoint at each start.' },
   { code: 'local-checkpoint', summary: 'A query on cloud storage keeps its checkpoint on one machine.' },

@@ -9,6 +9,7 @@ import { findKeysNotAList } from './rules/keys-not-a-list';
 import { findLocalCheckpoints } from './rules/local-checkpoint';
 import { findMissingCheckpoints } from './rules/missing-checkpoint';
 import { findMissingWatermarks } from './rules/missing-watermark';
+import { findStepsNotForStreams } from './rules/not-for-streams';
 import { findSharedCheckpoints } from './rules/shared-checkpoint';
 import { findUnboundedState } from './rules/unbounded-state';
 import { findUnknownColumns } from './rules/unknown-column';
@@ -32,6 +33,7 @@ const RULES = [
   findEvolvingKeys,
   findKeysNotAList,
   findUnknownColumns,
+  findStepsNotForStreams,
   findMissingCheckpoints,
   findUnnamedCheckpoints,
   findLocalCheckpoints,

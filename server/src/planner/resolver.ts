@@ -8,7 +8,7 @@ import { type Selected, select } from './resolve/columns';
 import { type Frame, filtering } from './resolve/frame';
 import { join } from './resolve/join';
 import { dropNulls, fillNulls, replaceValues } from './resolve/nulls';
-import { aggregate, dedup, watermark } from './resolve/stateful';
+import { aggregate, dedup, sort, watermark } from './resolve/stateful';
 import { union } from './resolve/union';
 import { declaredColumns, nullableField, type Source } from './sources';
 
@@ -116,6 +116,8 @@ export class Resolver implements JobContext {
         return watermark(context, input, call);
       case 'dedup':
         return dedup(context, input, call);
+      case 'sort':
+        return sort(context, input);
       case 'join':
         return join(context, call, input, second);
       case 'union':

@@ -41,6 +41,9 @@ export type Expression = { readonly span?: Span } & (
   | { readonly kind: 'unknown'; readonly reason: string }
 );
 
+/** The reason of the `unknown` that stands for a function with `OVER`. */
+export const WINDOW_FUNCTION = 'a window function';
+
 export function childExpressions(expression: Expression): readonly Expression[] {
   switch (expression.kind) {
     case 'call':

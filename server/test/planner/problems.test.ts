@@ -12,7 +12,7 @@ test.for([
     'are id, country.',
   ],
   ['clicks.where("amount")', 'invalid', 'is bigint, not boolean'],
-  ['clicks.withWatermark("user", "1 hour")', 'invalid', '`user` is string'],
+  ['clicks.withWatermark("user", "1 hour")', 'not-for-streams', '`user` is string'],
   ['timed.withWatermark("ts", "1 hour")', 'invalid', 'has a watermark already'],
   ['clicks.dropDuplicatesWithinWatermark(["user"])', 'invalid', 'needs a watermark'],
   ['clicks.select(F.create_map("user", "page").alias("m")).distinct()', 'invalid', 'holds a map'],

@@ -45,6 +45,8 @@ const VALUES = [
   ['from pyspark.sql.types import *\nx = [f.name for f in events.schema if isinstance(f.dataType, (StringType, StructType))]', "['id']"],
   ['import pyspark.sql.types as T\nn = events.schema["n"].dataType\nx = [n == T.IntegerType(), n != T.LongType(), isinstance(n, T.NumericType), isinstance(T.ArrayType(n).elementType, T.MapType)]', '[True, True, True, False]'],
   ['import configparser\nc = configparser.ConfigParser()\nc.read("job.ini")\nx = c["a"]["b"] + c.get("a", "c")', '{config.a.b}{config.a.c}'],
+  ['x = ["order ID2x".title(), "order ID".capitalize()]', "['Order Id2X', 'Order id']"],
+  ['import datetime as d\nx = f"{d.date(2025, 1, 2)} {int(d.timedelta(hours=1, minutes=2).total_seconds())}"', '2025-01-02 3720'],
 ] as const;
 
 test.each(VALUES)('%s', (code, expected) => expect(textAfter(code)).toEqual(expected));
@@ -115,3 +117,11 @@ describe('a branch that is not decided', () => {
     ['if C:\n    d = {}\n    d["k"] = "own"\nx = d["k"]', 'own'],
   ])('%s', (code, expected) => expect(textAfter(code)).toBe(expected));
 });
+
+test.each(['T.StringType()', 'pathlib.Path("a")', 'decimal.Decimal("1")'])(
+  'a dict is not said to lack the key %s',
+  (key) => {
+    const code = `import decimal, pathlib, pyspark.sql.types as T\nx = {${key}: "there"}.get(${key}, "absent")`;
+    expect(textAfter(code)).toBe('{an entry of a dict}');
+  },
+);

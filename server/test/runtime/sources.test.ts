@@ -131,10 +131,14 @@ test.each([
   ['.replace("a", "x")', ['x', 'b']],
   ['.na.replace({"a": "b", "b": "a"}, subset=["ID"])', ['b', 'a']],
   ['.replace(["a", "b"], "x")', ['x', 'x']],
+  ['.select(F.lit(decimal.Decimal("0.50")) * F.ascii("id"))', ['48.50', '49.00']],
+  ['.select(F.date_add(F.lit(datetime.date(2025, 1, 1)), F.ascii("id")))', ['2025-04-08', '2025-04-09']],
   ['.replace(1, 2)', ['a', 'b']],
   ['.selectExpr("ascii(id) AS n", "id").replace([97, 98], [1, 2.5])', ['1', '2']],
 ])('%s gives %j', async (chain, expected) => {
-  expect(firstColumn(await runIn(folderOf('.json("in")', 'a b', { chain })))).toEqual(expected);
+  expect(
+    firstColumn(await runIn(folderOf('.json("in")', 'a b', { chain, before: 'import datetime, decimal' }))),
+  ).toEqual(expected);
 });
 
 test('a stream takes the schema of a batch read, and then knows its own partition columns', async () => {

@@ -4,7 +4,7 @@ import { bind, bindCall } from '../../expressions/bind';
 import type { Bound } from '../../expressions/bound';
 import { foreign } from '../../expressions/calls';
 import { sameName } from '../../expressions/type-rules';
-import type { Expression } from '../../spark/expression';
+import { childExpressions, type Expression, WINDOW_FUNCTION } from '../../spark/expression';
 import type { Relation, Text } from '../../spark/job';
 import type { Semantics } from '../../spark/semantics';
 import { type DataType, type Field, typeName, UNKNOWN } from '../../spark/types';
@@ -57,6 +57,13 @@ export class CallContext {
 
   /** Never throws: what can't be bound is a problem, and an expression of unknown type. */
   bind(expression: Expression, frame: Frame, options: BindOptions = {}): Bound {
+    const window = this.call.streaming ? findWindowFunction(expression) : undefined;
+    if (window) {
+      this.refuseOnStream(
+        'Spark refuses a window function on a stream. Use `dropDuplicatesWithinWatermark` to keep one row of each key, or move it into `foreachBatch`.',
+        window.span,
+      );
+    }
     const scope = {
       column: (reference: ColumnReference) => this.findColumn(reference, frame, options),
       star: (star: Star) =>
@@ -96,6 +103,10 @@ export class CallContext {
 
   refuse(message: string): void {
     this.problems.push({ kind: 'invalid', message, span: this.call.span });
+  }
+
+  refuseOnStream(message: string, span = this.call.span): void {
+    this.problems.push({ kind: 'not-for-streams', message, span });
   }
 
   /** The text, or nothing and a problem if it isn't known. */
@@ -211,6 +222,11 @@ export class CallContext {
 function sourceOf(column: Bound, { node }: Frame): Bound | undefined {
   if (column.kind !== 'input' || !is(node, 'project')) return column;
   return node.step.columns.find(({ attribute }) => attribute.id === column.index)?.value;
+}
+
+function findWindowFunction(expression: Expression): Expression | undefined {
+  if (expression.kind === 'unknown') return expression.reason === WINDOW_FUNCTION ? expression : undefined;
+  return childExpressions(expression).map(findWindowFunction).find(Boolean);
 }
 
 function unknownValue(reason: string): Bound {

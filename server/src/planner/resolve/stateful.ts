@@ -21,7 +21,7 @@ export function watermark(context: CallContext, frame: Frame, step: Relation & {
     });
   } else if (value.kind !== 'input') context.refuse('A watermark needs a top-level column.');
   else if (!holdsEventTime(attribute.type)) {
-    context.refuse(`A watermark needs a timestamp, but \`${attribute.name}\` is ${typeName(attribute.type)}.`);
+    context.refuseOnStream(`A watermark needs a timestamp, but \`${attribute.name}\` is ${typeName(attribute.type)}.`);
   }
   if (flattenPlan(frame.node).some((node) => is(node, 'watermark'))) {
     context.refuse("This stream has a watermark already, and Spark doesn't let it be defined again.");
@@ -68,6 +68,13 @@ export function aggregate(context: CallContext, frame: Frame, step: Relation & {
   const input = logical(step, { kind: 'project', columns: [...computed, ...timed.output.map(passThrough)] }, [timed]);
   const keys = groups.map((group) => (computed.includes(group) ? passThrough(group.attribute) : group));
   return logical(step, { kind: 'aggregate', groups: keys, results }, [input], open);
+}
+
+export function sort(context: CallContext, { node }: Frame): Logical {
+  if (context.call.streaming && !flattenPlan(node).some((each) => is(each, 'aggregate') || is(each, 'barrier'))) {
+    context.refuseOnStream('Spark refuses to sort a stream that is not aggregated. Sort inside `foreachBatch`.');
+  }
+  return logical(context.call, { kind: 'arrange' }, [node]);
 }
 
 function holdsEventTime(type: DataType): boolean {

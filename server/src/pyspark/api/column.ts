@@ -1,8 +1,10 @@
 import { limits } from '../../base/limits';
 import type { Span } from '../../base/span';
 import { toUtf8 } from '../../base/utf8';
-import { childExpressions, type Expression } from '../../spark/expression';
+import { childExpressions, type Expression, WINDOW_FUNCTION } from '../../spark/expression';
+import { parseExpression } from '../../spark/sql';
 import { BOOLEAN, DOUBLE, INTEGER, LONG, STRING, VOID } from '../../spark/types';
+import { Constant } from '../library/constants';
 import { Call, type Site } from '../python/site';
 import {
   each,
@@ -15,7 +17,7 @@ import {
   type Unknown,
   type Value,
 } from '../python/values';
-import { toType } from './types';
+import { parsed, toType } from './types';
 
 const COMPARISONS = { '==': '=', '<': '<', '<=': '<=', '>': '>', '>=': '>=' };
 const MIRRORED = { '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
@@ -108,6 +110,8 @@ export function toLiteral(value: Value | undefined, site: Site): Expression {
       ? { kind: 'literal', type: INTEGER, value: Number(value) }
       : { kind: 'literal', type: LONG, value };
   }
+  const sql = value instanceof Constant ? value.parts.sql : undefined;
+  if (sql) return parsed(site, () => parseExpression(sql, site.span)) ?? unknownExpression(site.unknown(), site);
   const items = value instanceof Sequence ? value.iterate() : undefined;
   if (items?.every((item) => !(item instanceof Sequence)))
     return applied(
@@ -200,5 +204,5 @@ const METHODS: Methods<Column> = {
   bitwiseXOR: sql('^', 'other'),
   ...each('like ilike rlike contains startswith endswith', (name) => sql(name, 'other')),
   ...each('asc desc asc_nulls_first asc_nulls_last desc_nulls_first desc_nulls_last', (name) => sql(name)),
-  over: (_, call) => new Column({ kind: 'unknown', reason: 'a window function', span: call.span }, call),
+  over: (_, call) => new Column({ kind: 'unknown', reason: WINDOW_FUNCTION, span: call.span }, call),
 };

@@ -54,6 +54,7 @@ const KINDS_OF_CLASS: Readonly<Record<string, readonly DataType['kind'][]>> = {
 /** An instance of `DataType`. */
 export class PyType extends PyObject {
   readonly typeName = 'DataType';
+  override readonly equalsByValue = true;
 
   constructor(private readonly own: DataType) {
     super();

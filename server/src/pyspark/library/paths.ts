@@ -19,6 +19,7 @@ const PARTS: Readonly<Record<string, (path: string) => string>> = {
 /** A `pathlib.Path`. It names a place, and never looks at it. */
 class Path extends PyObject {
   readonly typeName = 'Path';
+  override readonly equalsByValue = true;
   private readonly text: PyText;
 
   constructor(parts: readonly Value[], site: Site) {

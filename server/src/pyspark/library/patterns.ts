@@ -1,5 +1,6 @@
 import type { Call } from '../python/site';
-import { Namespace, type Value } from '../python/values';
+import { Native, type Value } from '../python/values';
+import { Constant, unfollowed } from './constants';
 import type { Members } from './standard';
 
 /** The syntax that means the same in Python and JavaScript. Only single characters repeat. */
@@ -20,38 +21,18 @@ const FUNCTIONS: Readonly<Record<string, (call: Call) => Value | undefined>> = {
 export const PATTERN_FUNCTIONS: Members = {
   ...Object.fromEntries(Object.keys(FUNCTIONS).map((name) => [`re.${name}`, (call: Call) => apply(name, call)])),
   're.compile'(compiling) {
-    if (compiling.operands.length !== 1) return unknown(compiling);
-    const method = (name: string) => (call: Call) => apply(name, call.withArgs([...compiling.operands, ...call.args]));
-    return new PartlyFollowed(
-      'Pattern',
-      Object.fromEntries(Object.keys(FUNCTIONS).map((name) => [name, method(name)])),
-      unknown(compiling),
-    );
+    if (compiling.operands.length !== 1) return unfollowed(compiling);
+    const method = (name: string): Native =>
+      new Native((call) => apply(name, call.withArgs([...compiling.operands, ...call.args])));
+    return new Constant('Pattern', {
+      members: Object.fromEntries(Object.keys(FUNCTIONS).map((name) => [name, method(name)])),
+    });
   },
 };
 
-/** A pattern or a match, whose other methods are harmless. */
-class PartlyFollowed extends Namespace {
-  constructor(
-    typeName: string,
-    methods: Members,
-    private readonly other: Value,
-  ) {
-    super(typeName, methods);
-  }
-
-  override attribute(name: string): Value {
-    return super.attribute(name) ?? this.other;
-  }
-}
-
 function apply(name: string, call: Call): Value {
   const result = call.args.length === call.operands.length ? FUNCTIONS[name]?.(call) : undefined;
-  return result === undefined ? unknown(call) : result;
-}
-
-function unknown(call: Call): Value {
-  return call.unknown(...call.operands).with({ harmless: true });
+  return result === undefined ? unfollowed(call) : result;
 }
 
 /** The pattern and the other arguments, if there are `count` in all and they can be followed. */
@@ -75,12 +56,14 @@ function compile(pattern: string): RegExp | undefined {
 function matches(call: Call, anchor: (pattern: string) => string): Value | undefined {
   const [pattern, text = ''] = portableArguments(call, 2) ?? [];
   const found = pattern === undefined ? undefined : compile(anchor(pattern))?.exec(text);
-  return found && new PartlyFollowed('Match', { group: (asked) => groupOf(found, asked) }, unknown(call));
+  return (
+    found && new Constant('Match', { members: { group: new Native((asked) => groupOf(found, asked)) }, isTrue: true })
+  );
 }
 
 function groupOf(found: RegExpExecArray, call: Call): Value {
   const [number = 0n] = call.args;
-  return typeof number === 'bigint' && call.operands.length <= 1 ? (found[Number(number)] ?? null) : unknown(call);
+  return typeof number === 'bigint' && call.operands.length <= 1 ? (found[Number(number)] ?? null) : unfollowed(call);
 }
 
 function substitute(call: Call): Value | undefined {

@@ -4,6 +4,7 @@ import { operate } from '../python/operators';
 import type { Call, Site } from '../python/site';
 import { Dict, each, itemsOf, Namespace, Native, orElse, Sequence, Unknown, type Value, words } from '../python/values';
 import { Attributes, createArgumentParser } from './argparse';
+import { CONSTANT_CLASSES } from './constants';
 import { Arguments, Environment, exit, type Inputs, parseJson } from './inputs';
 import { PATH_FUNCTIONS } from './paths';
 import { PATTERN_FUNCTIONS } from './patterns';
@@ -39,6 +40,7 @@ export function standardLibrary(inputs: Inputs, readDotenv: () => string | undef
   return {
     ...PATH_FUNCTIONS,
     ...PATTERN_FUNCTIONS,
+    ...CONSTANT_CLASSES,
     ...each('json.load yaml.load yaml.safe_load tomllib.load toml.load', () => document),
     ...Object.fromEntries(
       Object.entries(OPERATORS).map(([name, operator]) => [

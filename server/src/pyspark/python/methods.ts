@@ -47,7 +47,11 @@ function anyAffix(test: (self: string, affix: string) => boolean): Methods<strin
   };
 }
 
-/** For ASCII text. */
+/** Beyond ASCII, Python and JavaScript differ on letters and their cases. */
+function overAscii(compute: (self: string) => Value | undefined): Methods<string>[string] {
+  return overStrings((self) => (/^[ -~]*$/.test(self) ? compute(self) : undefined));
+}
+
 const CHARACTER_TESTS: Readonly<Record<string, RegExp>> = {
   isalnum: /^[a-z\d]+$/i,
   isalpha: /^[a-z]+$/i,
@@ -67,9 +71,9 @@ const STRING_METHODS: Methods<string> = {
   lower: (self) => self.toLowerCase(),
   upper: (self) => self.toUpperCase(),
   ...each('strip lstrip rstrip', (name) => overStrings((self, [characters]) => strip(self, name, characters))),
-  ...each('isalnum isalpha isdigit isupper islower', (name) =>
-    overStrings((self) => (/^[ -~]*$/.test(self) ? CHARACTER_TESTS[name]?.test(self) : undefined)),
-  ),
+  title: overAscii((self) => self.toLowerCase().replace(/(?<![a-z])[a-z]/g, (first) => first.toUpperCase())),
+  capitalize: overAscii((self) => self.charAt(0).toUpperCase() + self.slice(1).toLowerCase()),
+  ...each('isalnum isalpha isdigit isupper islower', (name) => overAscii((self) => CHARACTER_TESTS[name]?.test(self))),
   startswith: anyAffix((self, prefix) => self.startsWith(prefix)),
   endswith: anyAffix((self, suffix) => self.endsWith(suffix)),
   removeprefix: overStrings((self, [prefix = '']) => (self.startsWith(prefix) ? self.slice(prefix.length) : self)),

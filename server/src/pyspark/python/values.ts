@@ -8,6 +8,8 @@ export type Value = null | boolean | string | bigint | number | PyObject;
 /** Each operation gives `undefined` where the object doesn't have it. */
 export abstract class PyObject {
   abstract readonly typeName: string;
+  /** Another object may equal it, as a key of a dict. */
+  readonly equalsByValue?: true;
   attribute?(name: string, site: Site): Value | undefined;
   assign?(name: string, value: Value): void;
   call?(call: Call): Value;
@@ -136,7 +138,7 @@ export class Dict extends PyObject {
   /** `undefined` if the key is surely absent. */
   lookUp(key: Value): Value | undefined {
     const doubt = [key, ...this.slots.entries.keys()].find(
-      (each) => each instanceof Unknown || each instanceof Sequence,
+      (each) => each instanceof Unknown || each instanceof Sequence || (each instanceof PyObject && each.equalsByValue),
     );
     return doubt === undefined ? this.slots.get(key) : unknownFrom('an entry of a dict', doubt);
   }

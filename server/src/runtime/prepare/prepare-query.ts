@@ -101,7 +101,7 @@ function leavesOf(relation: Relation): Source[] {
 
 /** What follows a mistake is mostly its echo. */
 function upToFirstMistake(problems: readonly Problem[]): readonly Problem[] {
-  const first = problems.findIndex(({ kind }) => kind === 'invalid' || kind === 'unknown-column');
+  const first = problems.findIndex(({ kind }) => kind !== 'unresolved' && kind !== 'unsupported');
   return first < 0 ? problems : problems.slice(0, first + 1);
 }
 
