@@ -1,4 +1,4 @@
-import { known, type Relation } from '../spark/job';
+import { known, type Relation, relationInputs } from '../spark/job';
 import {
   arrayOf,
   BINARY,
@@ -26,6 +26,11 @@ const KAFKA_COLUMNS = [
 ];
 const KAFKA_HEADERS = fieldOf('headers', arrayOf(structOf([fieldOf('key', STRING), fieldOf('value', BINARY)])));
 const RATE_COLUMNS = [fieldOf('timestamp', TIMESTAMP), fieldOf('value', LONG)];
+
+/** The sources of a DataFrame, each as often as it is used. */
+export function leavesOf(relation: Relation): Source[] {
+  return relation.kind === 'source' ? [relation] : relationInputs(relation).flatMap(leavesOf);
+}
 
 /** The columns of a source, as far as the job's text tells. */
 export function declaredColumns(source: Source): readonly Field[] | undefined {

@@ -155,3 +155,10 @@ test('a schema that is read from the cloud takes a sample, unless it is only pri
   expect(firstColumn(await runIn(folder, { mode: 'scratch', samples: { model: 'in' } }))).toEqual(['a']);
   expect(firstColumn(await runIn(folderOf('.json("in")', 'a', { before })))).toEqual(['a']);
 });
+
+test('a stream that is united with itself restarts from its own checkpoint', async () => {
+  const folder = folderOf('.json("in")', 'a', { chain: '.union(events).dropDuplicates(["id"])' });
+  expect(firstColumn(await runIn(folder))).toEqual(['a']);
+  addFiles(folder, { 'in/b': events('a b') });
+  expect(firstColumn(await runIn(folder))).toEqual(['b']);
+});

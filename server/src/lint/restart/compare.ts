@@ -1,8 +1,8 @@
 import { countOf } from '../../base/wording';
 import type { Checkpoint } from '../../checkpoint/checkpoint';
 import type { PlannedQuery } from '../../planner/plan-query';
+import { leavesOf } from '../../planner/sources';
 import { known, type Query } from '../../spark/job';
-import { flattenPlan } from '../../spark/plan';
 import type { Finding } from '../finding';
 import { upstream } from '../job-facts';
 import { compareOperators } from './operators';
@@ -19,8 +19,8 @@ export function compareWithCheckpoint(planned: PlannedQuery, checkpoint: Checkpo
   // Code that wasn't followed may hold any number of sources and operators.
   if (upstream(query.input).some(({ kind }) => kind === 'opaque')) return findings;
 
-  // A stream that is used twice has its offsets logged twice.
-  const sources = flattenPlan(planned.root).filter(({ step }) => step.kind === 'scan' && step.streaming);
+  // A stream that is used twice has its offsets logged twice, even if the optimizer reads it once.
+  const sources = leavesOf(query.input).filter(({ streaming }) => streaming);
   if (sourceCount !== undefined && sourceCount !== sources.length) {
     const span = sources.length > sourceCount ? sources.at(-1)?.span : undefined;
     const sides = `The checkpoint has offsets for ${countOf(sourceCount, 'source')}; the code reads ${sources.length}.`;

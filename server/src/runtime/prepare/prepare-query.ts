@@ -2,8 +2,8 @@ import { describeSpan } from '../../base/span';
 import { type PlannedQuery, planQuery } from '../../planner/plan-query';
 import type { Problem } from '../../planner/problem';
 import { semanticsOf } from '../../planner/session';
-import type { Source } from '../../planner/sources';
-import { checkpointLocation, known, type Query, type Relation, relationInputs } from '../../spark/job';
+import { leavesOf, type Source } from '../../planner/sources';
+import { checkpointLocation, known, type Query } from '../../spark/job';
 import { flattenPlan } from '../../spark/plan';
 import { parseDelay } from '../../spark/sql/index';
 import { localPath } from '../paths';
@@ -93,10 +93,6 @@ function withoutCapturedWrites(query: Query): Query {
   return sink.kind === 'foreachBatch' && sink.unfollowed.length > 0
     ? { ...query, sink: { ...sink, writes: [] } }
     : query;
-}
-
-function leavesOf(relation: Relation): Source[] {
-  return relation.kind === 'source' ? [relation] : relationInputs(relation).flatMap(leavesOf);
 }
 
 /** What follows a mistake is mostly its echo. */
