@@ -4,6 +4,7 @@ import { Engines, type OwnRun, type Run } from './runtime/engines';
 import { Peers } from './runtime/peers';
 import { median, printRow, repeat } from './runtime/table';
 
+/** The median counts. A case without a goal is run once. */
 const OWN_RUNS = 3;
 const HEADINGS = ['Rows', 'Streamlens, s', 'CPU, s', 'Peak, MB', 'Spark, s', 'Gain', 'Goal', 'Output size'];
 
@@ -40,11 +41,14 @@ async function compareAll(engines: Engines, cases: readonly Case[]): Promise<voi
 }
 
 async function compare(engines: Engines, bench: Case): Promise<void> {
-  // Spark compiles code for each query. A twentieth of the rows warms it.
+  // Spark compiles code for each query. A few rows warm it, and a job as short as ETL gets a second try.
   await engines.spark({ ...bench, events: { ...bench.events, rows: 200_000, files: 2 }, partitions: 2 });
-  const sparkRuns = await repeat(bench.withRowPath ? 2 : 1, () => engines.spark(bench));
+  const sparkRuns = await repeat(bench.result.includes('dropDuplicates') ? 1 : 2, () => engines.spark(bench));
   const spark = sparkRuns.reduce((best, next) => (next.seconds < best.seconds ? next : best));
-  const own = median(await repeat(OWN_RUNS, () => engines.streamlens(bench)), ({ seconds }: OwnRun) => seconds);
+  const own = median(
+    await repeat(bench.goal ? OWN_RUNS : 1, () => engines.streamlens(bench)),
+    ({ seconds }: OwnRun) => seconds,
+  );
   const duckdb = await engines.duckdb(bench);
   const rowPath = bench.withRowPath ? await engines.streamlens(bench, '--row-path') : undefined;
   for (const [engine, other] of Object.entries({ Streamlens: own, DuckDB: duckdb, 'The row path': rowPath })) {
