@@ -1,8 +1,8 @@
-import { countOf } from '../../../server/src/base/wording';
+import { sum } from '../../../server/src/base/sum';
+import { countOf, formatCount } from '../../../server/src/base/wording';
 import type { BatchSummary, RunEvent, RunRequest } from '../../../server/src/protocol/run';
 import type { ProgressBar } from '../messages';
 import type { LiveRun } from '../webviews/run/model';
-import { formatCount, sum } from '../webviews/shared/format';
 
 const BATCHES_KEPT = 200;
 const REDRAW_MS = 200;

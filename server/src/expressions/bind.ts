@@ -1,14 +1,13 @@
 import { limits } from '../base/limits';
 import { toUtf8 } from '../base/utf8';
 import type { Expression } from '../spark/expression';
-import type { Semantics } from '../spark/semantics';
+import { type Semantics, sameName } from '../spark/semantics';
 import { type DataType, INTEGER, STRING, UNKNOWN } from '../spark/types';
 import { type Bound, literalOf } from './bound';
 import { bindCall, bindCast, foreign, TOO_COMPLEX, unknownFunction } from './calls';
 import { findFunction } from './functions';
 import { fieldName } from './names';
 import { bindPath, type NamedBound, type Scope } from './scope';
-import { sameName } from './type-rules';
 
 export { bindCall } from './calls';
 export { defaultName } from './names';

@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors';
+import { shorten } from '../base/wording';
 import type { Semantics } from '../spark/semantics';
 import { UTC } from '../spark/time/zone';
 import { typeName } from '../spark/types';
@@ -32,8 +33,7 @@ export function faultError(fault: Fault, call: Call, values: readonly Value[]): 
   const shown = call.args.map(({ type }, index) => {
     const value = values[index] ?? null;
     if (value === null) return 'NULL';
-    const text = formatValue(type, value, UTC);
-    const cut = text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+    const cut = shorten(formatValue(type, value, UTC), MAX_SHOWN);
     return type.kind === 'string' ? JSON.stringify(cut) : cut;
   });
   let text = `${call.name}(${shown.join(', ')})`;

@@ -1,12 +1,11 @@
 import { UserError } from '../base/errors';
 import { toUtf8 } from '../base/utf8';
 import type { Expression } from '../spark/expression';
-import type { Semantics } from '../spark/semantics';
+import { type Semantics, sameName } from '../spark/semantics';
 import type { Field } from '../spark/types';
 import { STRING } from '../spark/types';
 import { type Bound, literalOf } from './bound';
 import { bindCall } from './calls';
-import { sameName } from './type-rules';
 
 export interface NamedBound {
   readonly name: string;

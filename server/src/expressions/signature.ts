@@ -1,3 +1,4 @@
+import { countOf } from '../base/wording';
 import type { Expression } from '../spark/expression';
 import { parseExpression, parseType } from '../spark/sql';
 import { type DataType, DOUBLE, INTEGER } from '../spark/types';
@@ -92,8 +93,7 @@ export function applySignature(
   const candidates = signaturesOf(definition).filter(
     ({ least, most }) => given.length >= least && given.length <= most,
   );
-  if (candidates.length === 0)
-    binder.refuse(`it doesn't take ${given.length} argument${given.length === 1 ? '' : 's'}`);
+  if (candidates.length === 0) binder.refuse(`it doesn't take ${countOf(given.length, 'argument')}`);
 
   const parameterAt = ({ parameters }: Signature, index: number): Parameter => parameters[index] ?? parameters.at(-1)!;
   const count = (candidate: Signature, test: (parameter: Parameter, type: DataType) => unknown): number =>

@@ -1,5 +1,5 @@
 import { MAX_PRECISION } from '../spark/decimal';
-import type { Semantics } from '../spark/semantics';
+import { type Semantics, sameName } from '../spark/semantics';
 import {
   arrayOf,
   type DataType,
@@ -95,10 +95,6 @@ function commonNestedType(a: DataType, b: DataType, semantics: Semantics): DataT
     return type ? [{ name: x.name, type, nullable: x.nullable || y.nullable || anyNull(x.type, y.type, type) }] : [];
   });
   return fields.length === a.fields.length ? structOf(fields) : undefined;
-}
-
-export function sameName(a: string, b: string, semantics: Semantics): boolean {
-  return a === b || (!semantics.caseSensitive && a.toLowerCase() === b.toLowerCase());
 }
 
 /** Whether an argument of one type is cast to fit a parameter of another. */

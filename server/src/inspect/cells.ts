@@ -1,4 +1,4 @@
-import { countOf } from '../base/wording';
+import { countOf, shorten } from '../base/wording';
 import { type Batch, type Column, isValid, type ListColumn } from '../columnar/column';
 import type { Cell } from '../protocol/state';
 import type { StructType } from '../spark/types';
@@ -75,7 +75,5 @@ function nested(brackets: '{}' | '[]', children: Child[]): Cell {
     const text = cell === null ? 'null' : typeof cell === 'string' ? cell : cell.summary;
     return brackets === '[]' ? text : `${label}: ${text}`;
   });
-  const text = parts.join(', ');
-  const short = text.length > SUMMARY_LENGTH ? `${text.slice(0, SUMMARY_LENGTH)}…` : text;
-  return { summary: brackets[0] + short + brackets[1], children };
+  return { summary: brackets[0] + shorten(parts.join(', '), SUMMARY_LENGTH) + brackets[1], children };
 }

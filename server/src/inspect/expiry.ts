@@ -9,7 +9,7 @@ import {
   wordsOf,
 } from '../columnar/column';
 import { readNumber, writeScaled } from '../spark/int64';
-import { type Field, TIMESTAMP, WATERMARK_DELAY_KEY } from '../spark/types';
+import { isEventTime, TIMESTAMP } from '../spark/types';
 
 /** Gives the time at which each entry goes: a watermark or, for a TTL and some timers, the clock. */
 export type Expiry = (key: StructColumn, value: StructColumn) => Column;
@@ -41,10 +41,6 @@ export function expiryOf({ operator, store }: StoreReader): Expiry | undefined {
     default:
       return undefined;
   }
-}
-
-export function isEventTime(field: Field): boolean {
-  return field.metadata?.[WATERMARK_DELAY_KEY] !== undefined;
 }
 
 /** A window expires at its end. */

@@ -1,3 +1,4 @@
+import { sum } from '../base/sum';
 import { chainOf } from '../checkpoint/chain';
 import { surviving } from '../checkpoint/damage';
 import { DELETE, type Records } from '../checkpoint/records';
@@ -12,7 +13,7 @@ export type Figures = ReadonlyMap<number, number>[];
 
 /** The figure of a whole store, if every partition has one. */
 export function totalAt(figures: Figures, batch: number): number | null {
-  const total = figures.reduce((sum, byBatch) => sum + (byBatch.get(batch) ?? Number.NaN), 0);
+  const total = sum(figures, (byBatch) => byBatch.get(batch) ?? Number.NaN);
   return Number.isNaN(total) ? null : total;
 }
 

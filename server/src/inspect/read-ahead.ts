@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { sum } from '../base/sum';
 import { DamagedFile, surviving } from '../checkpoint/damage';
 import { Records } from '../checkpoint/records';
 import type { StoreReader } from '../checkpoint/store-reader';
@@ -21,7 +22,7 @@ export class ReadAhead {
     const bytes = surviving(reader.onDamage, () => {
       const { path } = reader.files(0).partition;
       const files = [path, `${path}/SSTs`].flatMap((parent) => folder.list(parent).map((name) => `${parent}/${name}`));
-      return files.reduce((sum, file) => sum + (folder.stat(file)?.size ?? 0), 0);
+      return sum(files, (file) => folder.stat(file)?.size ?? 0);
     });
     return availableParallelism() > 1 && (bytes ?? 0) * reader.operator.partitions >= THREAD_FROM_BYTES;
   }

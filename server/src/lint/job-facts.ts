@@ -1,7 +1,7 @@
 import type { PlannedJob } from '../planner/plan-query';
 import type { Expression } from '../spark/expression';
 import { type Query, type Relation, relationInputs } from '../spark/job';
-import { type Field, WATERMARK_DELAY_KEY } from '../spark/types';
+import { isEventTime } from '../spark/types';
 import type { SourceText } from './source-text';
 
 export type Step<Kind extends Relation['kind']> = Relation & { readonly kind: Kind };
@@ -55,10 +55,6 @@ export function eventTimeOf(input: Relation, { planned }: JobFacts): EventTime |
   if (columns.length > 0) return { kind: 'marked', watermark, columns };
   const misspelled = planned.resolver.resolve(input).problems.some(({ kind }) => kind !== 'unsupported');
   return open || misspelled || steps.some(obscures) ? undefined : { kind: 'lost', watermark };
-}
-
-export function isEventTime(field: Field): boolean {
-  return field.metadata?.[WATERMARK_DELAY_KEY] !== undefined;
 }
 
 /** The first watermark that is set on what this step gives. */

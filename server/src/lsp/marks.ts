@@ -2,6 +2,7 @@ import type { CodeLens, Hover, InlayHint, Position, Range } from 'vscode-languag
 import { type Analysis, leadingOperator } from '../analysis/analysis';
 import { hintLabel, hoverText } from '../analysis/describe';
 import { spanContains } from '../base/span';
+import { sum } from '../base/sum';
 import type { DocumentMarks, SectionId } from '../protocol/language';
 import { summarize } from '../support/summary';
 import type { Analyzed } from './workspace';
@@ -50,8 +51,7 @@ export function getDocumentMarks({ file, analysis }: Analyzed, uri: string): Doc
 function statusOf({ sections, findings }: Analysis): DocumentMarks['status'] {
   if (sections.length === 0) return undefined;
   const summaries = sections.map(({ verdicts }) => summarize(verdicts));
-  const total = (path: 'vectorized' | 'row' | 'unknown'): number =>
-    summaries.reduce((sum, each) => sum + each[path], 0);
+  const total = (path: 'vectorized' | 'row' | 'unknown'): number => sum(summaries, (each) => each[path]);
   return {
     text: `${total('vectorized')}/${total('vectorized') + total('row') + total('unknown')} vectorized`,
     detail: withoutIcons(

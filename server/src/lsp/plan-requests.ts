@@ -1,5 +1,6 @@
 import type { Connection } from 'vscode-languageserver';
 import type { Section } from '../analysis/analysis';
+import { shorten } from '../base/wording';
 import type { SectionId } from '../protocol/language';
 import {
   type Comparison,
@@ -76,7 +77,7 @@ function viewOf(node: PlanNode, { section, file }: Located): OperatorView {
   const args = withoutIds(node.args.slice(node.args.startsWith(qualifier) ? qualifier.length : 0, 2 * MAX_ARGS));
   return {
     title,
-    args: args.length > MAX_ARGS ? `${args.slice(0, MAX_ARGS)}…` : args,
+    args: shorten(args, MAX_ARGS),
     path,
     basis,
     reason,

@@ -1,6 +1,6 @@
 import { limits } from '../base/limits';
 import { comparePositions } from '../base/span';
-import { countOf } from '../base/wording';
+import { countOf, inMebibytes } from '../base/wording';
 import { Cursor } from './cursor';
 import type { PlanDocument } from './document';
 import { SectionReader } from './drafts/sections';
@@ -9,7 +9,7 @@ import { finishPlan } from './nodes/finish-plan';
 
 /** Reads every plan in a text. It never throws: what can't be read becomes a problem. */
 export function parsePlans(text: string, file: string): PlanDocument {
-  if (text.length > limits.planBytes) return refuse(file, `${limits.planBytes / 2 ** 20} MiB`);
+  if (text.length > limits.planBytes) return refuse(file, inMebibytes(limits.planBytes));
   const lines = splitLines(text);
   if (lines.length > limits.planLines) return refuse(file, countOf(limits.planLines, 'line'));
   const cursor = new Cursor(file, lines);

@@ -16,3 +16,8 @@ export function defaultSemantics(version: SparkVersion = '4.1'): Semantics {
   machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone;
   return { version, ansi: version === '4.1', timeZone: machineZone, caseSensitive: false };
 }
+
+/** Whether two names of columns or fields are one to Spark. */
+export function sameName(a: string, b: string, { caseSensitive }: Pick<Semantics, 'caseSensitive'>): boolean {
+  return a === b || (!caseSensitive && a.toLowerCase() === b.toLowerCase());
+}

@@ -99,6 +99,10 @@ export function fieldOf(name: string, type: DataType, nullable = true): Field {
   return { name, type, nullable };
 }
 
+export function isEventTime(field: Field): boolean {
+  return field.metadata?.[WATERMARK_DELAY_KEY] !== undefined;
+}
+
 export function isNested(type: DataType): type is ArrayType | MapType | StructType {
   return type.kind === 'array' || type.kind === 'map' || type.kind === 'struct';
 }

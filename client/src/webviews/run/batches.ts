@@ -1,8 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { sum } from '../../../../server/src/base/sum';
+import { formatCount } from '../../../../server/src/base/wording';
 import type { BatchSummary, DedupSummary, TraceRow } from '../../../../server/src/protocol/run';
 import type { Chart } from '../../../../server/src/protocol/state';
 import { charts } from '../shared/chart';
-import { formatBytes, formatCompact, formatCount, formatDuration, formatTime, sum } from '../shared/format';
+import { formatBytes, formatCompact, formatDuration, formatTime } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
 
 type Measure = (batch: BatchSummary) => number;

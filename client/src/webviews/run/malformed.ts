@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit';
+import { formatCount } from '../../../../server/src/base/wording';
 import type { MalformedRow, Sampled } from '../../../../server/src/protocol/run';
-import { fileName, formatCount, sampleSize } from '../shared/format';
+import { fileName, sampleSize } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
 
 const COLUMNS: readonly Column<MalformedRow>[] = [

@@ -1,9 +1,10 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
+import { formatCount } from '../../../../server/src/base/wording';
 import type { TraceRow } from '../../../../server/src/protocol/run';
 import { PageElement } from '../shared/element';
-import { formatCount, sampleSize } from '../shared/format';
+import { sampleSize } from '../shared/format';
 import { type Column, grid } from '../shared/grid';
 import { PagedRows, type RowPage } from '../shared/paged-rows';
 import { button, iconButton, link, loading, placeholder } from '../shared/parts';

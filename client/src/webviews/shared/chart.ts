@@ -1,10 +1,11 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, query } from 'lit/decorators.js';
 import uPlot from 'uplot';
+import { formatCount } from '../../../../server/src/base/wording';
 import 'uplot/dist/uPlot.min.css';
 import type { Chart } from '../../../../server/src/protocol/state';
 import { PageElement } from './element';
-import { formatBytes, formatCompact, formatCount, formatTime } from './format';
+import { formatBytes, formatCompact, formatTime } from './format';
 import './chart.css';
 
 const HEIGHT = 170;

@@ -1,12 +1,7 @@
-import { countOf } from '../../../../server/src/base/wording';
+import { countOf, formatCount } from '../../../../server/src/base/wording';
 
-const whole = new Intl.NumberFormat('en-US');
 const short = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
-
-export function formatCount(count: number): string {
-  return whole.format(count);
-}
 
 /** `1.25M` */
 export function formatCompact(count: number): string {
@@ -35,10 +30,6 @@ export function formatTime(ms: number): string {
 
 export function fileName(path: string): string {
   return path.split(/[\\/]/).at(-1) ?? path;
-}
-
-export function sum<Item>(items: readonly Item[], count: (item: Item) => number): number {
-  return items.reduce((total, item) => total + count(item), 0);
 }
 
 /** `12 rows`, `The first 1,000 of 52,000 rows` */

@@ -1,5 +1,6 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
+import { formatCount } from '../../../../server/src/base/wording';
 import { PageElement } from './element';
 import { GridScroll, ROW_HEIGHT } from './grid-scroll';
 import type { Rows } from './paged-rows';
@@ -140,7 +141,7 @@ export class DataGrid<Row> extends PageElement {
       );
     return html`<aside aria-label="Chosen row" @keydown=${(event: KeyboardEvent) => event.key === 'Escape' && close()}>
       <header>
-        <h2 class="grow">Row ${(this.chosen + 1).toLocaleString('en-US')}</h2>
+        <h2 class="grow">Row ${formatCount(this.chosen + 1)}</h2>
         ${iconButton('copy', 'Copy the row as JSON', copy)}${iconButton('close', 'Close', close)}
       </header>
       <div class="scroll">${details ? details(row) : columns.map((column) => field(column.name, column.text(row)))}</div>

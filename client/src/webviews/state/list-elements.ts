@@ -1,8 +1,8 @@
 import { html, type TemplateResult } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { formatCount } from '../../../../server/src/base/wording';
 import type { Cell, ListParams } from '../../../../server/src/protocol/state';
 import { PageElement } from '../shared/element';
-import { formatCount } from '../shared/format';
 import { icon, link, notice } from '../shared/parts';
 import { cellTree } from './cells';
 import type { StateCalls } from './model';

@@ -4,6 +4,7 @@ import { findFiles } from '../../analysis/disk';
 import { UsageError } from '../../base/errors';
 import { limits } from '../../base/limits';
 import { decodeText } from '../../base/utf8';
+import { inMebibytes } from '../../base/wording';
 import { isEventLog } from '../../plan-text/event-log/event-log';
 
 export interface Input {
@@ -38,7 +39,7 @@ export async function findInputs(path: string): Promise<Input[]> {
 export function readInput({ path, kind }: Input): string {
   const limit = kind === 'python' ? limits.sourceBytes : limits.planBytes;
   if (path !== STANDARD_INPUT && statSync(path).size > limit) {
-    throw new UsageError(`${path}: This file is over the limit of ${limit / 2 ** 20} MiB.`);
+    throw new UsageError(`${path}: This file is over the limit of ${inMebibytes(limit)}.`);
   }
   const text = decodeText(readFileSync(path === STANDARD_INPUT ? 0 : path));
   if (text.includes('\0')) throw new UsageError(`${path}: This is not UTF-8 text. If it is UTF-16, save it as UTF-8.`);

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { limits } from '../../base/limits';
-import { countOf } from '../../base/wording';
+import { sum } from '../../base/sum';
+import { countOf, formatCount } from '../../base/wording';
 import { isWithin } from '../../runtime/paths';
 import type { BatchSummary, DedupSummary, OutputReport, QueryReport, RunReport } from '../../runtime/report';
-import { isoTime, sum } from '../../runtime/report/figures';
+import { isoTime } from '../../runtime/report/figures';
 import { formatTable } from '../table';
 
 const SHOWN_BATCHES = 12;
@@ -33,7 +34,7 @@ export function rowLines(names: readonly string[], rows: OutputReport['rows'], t
     rows.map((row) => row.map((cell) => cell ?? 'NULL')),
     CELL_WIDTH,
   );
-  return total > rows.length ? [...table, `… and ${figure(total - rows.length)} more`] : table;
+  return total > rows.length ? [...table, `… and ${formatCount(total - rows.length)} more`] : table;
 }
 
 /** Quoted where it needs to be, so that it can be pasted into a shell. */
@@ -78,7 +79,7 @@ function batchLines(batches: readonly BatchSummary[]): string[] {
     {
       heading: 'keys kept',
       shown: hasDedup,
-      of: (batch: BatchSummary) => figure(ofDedups(({ keysTotal }) => keysTotal)(batch)),
+      of: (batch: BatchSummary) => formatCount(ofDedups(({ keysTotal }) => keysTotal)(batch)),
     },
     {
       heading: 'watermark',
@@ -91,12 +92,12 @@ function batchLines(batches: readonly BatchSummary[]): string[] {
     .slice(-SHOWN_BATCHES)
     .map((batch) => [
       `${batch.batchId}`,
-      ...counters.map(({ of }) => figure(of(batch))),
+      ...counters.map(({ of }) => formatCount(of(batch))),
       ...levels.map(({ of }) => of(batch)),
     ]);
   const total = [
     `${batches.length < limits.reportBatches ? 'all' : 'last'} ${batches.length}`,
-    ...counters.map(({ of }) => figure(sum(batches.map(of)))),
+    ...counters.map(({ of }) => formatCount(sum(batches.map(of)))),
     ...levels.map(() => ''),
   ];
   const headings = ['batch', ...[...counters, ...levels].map(({ heading }) => heading)];
@@ -128,8 +129,4 @@ function malformedLines({ malformed: { rows, total } }: QueryReport): string[] {
 
 function shortPath(path: string): string {
   return isAbsolute(path) && isWithin(process.cwd(), path) ? relative(process.cwd(), path) || '.' : path;
-}
-
-function figure(count: number): string {
-  return count.toLocaleString('en');
 }

@@ -1,4 +1,4 @@
-import { countOf } from '../../base/wording';
+import { countOf, formatCount } from '../../base/wording';
 import { charts } from '../../inspect/charts';
 import type { Inspection } from '../../inspect/inspection';
 import { formatTime, overview } from '../../inspect/overview';
@@ -47,7 +47,7 @@ function operatorLines({ id, label, partitions, stores }: OperatorOverview): str
 
 function drawChart({ xLabel, x, unit, series }: Chart): string[] {
   const text = (value: number | null = null): string =>
-    value === null ? '' : unit === 'time' ? formatTime(value) : value.toLocaleString('en');
+    value === null ? '' : unit === 'time' ? formatTime(value) : formatCount(value);
   const values = unit === 'time' ? [] : series[0]!.values;
   const most = values.reduce<number>((a, b) => Math.max(a, b ?? 0), 1);
   const rows = x.map((point, index) => [

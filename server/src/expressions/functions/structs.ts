@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors';
 import type { StructColumn } from '../../columnar/column';
+import { sameName } from '../../spark/semantics';
 import {
   type ArrayType,
   arrayOf,
@@ -13,7 +14,6 @@ import {
 import type { Row, Value } from '../../spark/values';
 import { type Bound, type Call, literalOf } from '../bound';
 import { type Binder, constantOf, constantText, type Family, type Meaning, rewritten } from '../definition';
-import { sameName } from '../type-rules';
 
 function nameOf(argument: Bound, binder: Binder): string {
   const name = argument.type.kind === 'string' ? constantText(argument, "a field's name") : null;

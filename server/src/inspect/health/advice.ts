@@ -1,8 +1,8 @@
-import { countOf } from '../../base/wording';
+import { countOf, formatCount } from '../../base/wording';
 import { type Checkpoint, readCommit, readOffsets } from '../../checkpoint/checkpoint';
 import { surviving } from '../../checkpoint/damage';
 import type { HealthFinding } from '../../protocol/state';
-import { isEventTime } from '../expiry';
+import { isEventTime } from '../../spark/types';
 import { type Figures, totalAt } from '../growth';
 import { formatTime, operatorLabel } from '../overview';
 import type { StateTable } from '../table';
@@ -28,7 +28,7 @@ export function growthFindings(table: StateTable, counts: Figures): HealthFindin
 
   const trend =
     last.rows > first.rows
-      ? `only grows: from ${countOf(first.rows, 'row')} after batch ${first.batch} to ${last.rows.toLocaleString('en')} after batch ${last.batch}`
+      ? `only grows: from ${countOf(first.rows, 'row')} after batch ${first.batch} to ${formatCount(last.rows)} after batch ${last.batch}`
       : `only grows, and has ${countOf(last.rows, 'row')}`;
   const finding = (severity: HealthFinding['severity'], help: string): HealthFinding[] => [
     { code: 'growing-state', severity, message: `The state of ${describe(table)} ${trend}.`, help },
@@ -64,7 +64,7 @@ export function skewFindings(table: StateTable, counts: Figures): HealthFinding[
   if (most < SKEW_KEYS || most < others * SKEW_RATIO) return [];
   const message =
     `Partition ${sizes.indexOf(most)} of ${describe(table)} is skewed: it has ${countOf(most, 'row')}, ` +
-    `and the others ${Math.round(others).toLocaleString('en')} on average.`;
+    `and the others ${formatCount(Math.round(others))} on average.`;
   const help = 'Each batch waits for that partition. Look in it for a very common key, such as null or a default.';
   return [{ code: 'skew', severity: 'warning', message, help }];
 }

@@ -1,8 +1,8 @@
 import { known, type Relation } from '../../spark/job';
+import { isEventTime } from '../../spark/types';
 import type { Finding } from '../finding';
 import {
   eventTimeOf,
-  isEventTime,
   type JobFacts,
   laterWatermark,
   nameOf,

@@ -1,3 +1,4 @@
+import { shorten } from '../../base/wording';
 import { type Culprit, flattenPlan } from '../../spark/plan';
 import type { Cursor } from '../cursor';
 import { argumentsOf, type Draft, type DraftPlan } from '../draft';
@@ -111,7 +112,7 @@ function findExpression(file: string, draft: Draft, reason: string): Culprit | u
   const match = NAMED_EXPRESSION.exec(reason);
   const text = match?.[1] ?? match?.[2];
   if (!text || draft.name.startsWith(text)) return undefined;
-  const name = /^[\w$]+(?=\(|$)/.exec(text)?.[0] ?? (text.length > 60 ? `${text.slice(0, 60)}…` : text);
+  const name = /^[\w$]+(?=\(|$)/.exec(text)?.[0] ?? shorten(text, 60);
   for (const wanted of [text, `${name}(`]) {
     for (const fragment of draft.fragments) {
       const index = textOf(fragment).indexOf(wanted);

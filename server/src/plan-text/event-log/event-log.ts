@@ -3,6 +3,8 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { describeError, UsageError, UserError } from '../../base/errors';
 import { limits } from '../../base/limits';
+import { sum } from '../../base/sum';
+import { inMebibytes } from '../../base/wording';
 import { plainBytes } from './bytes';
 import { EVENT_START, eventLines, type SparkEvent } from './events';
 import type { EventPlace, Execution } from './execution';
@@ -74,7 +76,7 @@ async function* readEvents(
 ): AsyncGenerator<{ event: SparkEvent; place: EventPlace }> {
   const files = await partsOf(path);
   const sizes = await Promise.all(files.map(async (file) => (await stat(file)).size));
-  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const total = sum(sizes);
   let done = 0;
   for (const [index, file] of files.entries()) {
     const onRead = (bytes: number): void => {
@@ -96,7 +98,7 @@ async function* readEvents(
     if (damaged.count > 0) {
       const lines = damaged.count > 1 ? `and ${damaged.count - 1} more lines were` : 'was';
       options.onDamage?.(
-        `${file}: line ${damaged.first} ${lines} skipped as cut off, no event, or over ${limits.eventBytes / 2 ** 20} MiB.`,
+        `${file}: line ${damaged.first} ${lines} skipped as cut off, no event, or over ${inMebibytes(limits.eventBytes)}.`,
       );
     }
     done += sizes[index] ?? 0;

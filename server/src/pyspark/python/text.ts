@@ -1,4 +1,5 @@
 import { limits } from '../../base/limits';
+import { sum } from '../../base/sum';
 import { LimitReached } from './machine';
 import type { Site } from './site';
 import { lookUp, PyObject, Sequence, Unknown, unknownFrom, type Value } from './values';
@@ -63,7 +64,7 @@ export function quote(value: Value): PyText {
 
 export function concatenate(parts: readonly PyText[], site: Site): PyText {
   const pieces = parts.map((part) => (part instanceof Unknown ? part.facts.template : part));
-  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const length = sum(pieces, (piece) => piece.length);
   if (length > limits.sourceBytes) throw new LimitReached(site.span, `${limits.sourceBytes} characters in a string`);
   site.machine.spend(site.node, length >> 8);
   const doubts = parts.filter((part) => part instanceof Unknown);

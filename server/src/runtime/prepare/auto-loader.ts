@@ -1,8 +1,7 @@
 import type { FormatName, FormatOptions } from '../../formats/format';
-import type { Semantics } from '../../spark/semantics';
+import { type Semantics, sameName } from '../../spark/semantics';
 import { parseSchema } from '../../spark/sql/index';
 import { type Field, fieldOf, STRING } from '../../spark/types';
-import { sameName } from '../source/partition-folders';
 import { invalid } from './needs';
 import type { Options } from './options';
 

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, extname, join, resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { describeError, hasErrorCode, UsageError } from '../../base/errors';
 import { limits } from '../../base/limits';
@@ -7,6 +7,7 @@ import { decodeText } from '../../base/utf8';
 import type { SourceSchemas } from '../../planner/resolver';
 import { columnFinder } from '../../planner/schema';
 import { loadReader, readJob } from '../../pyspark/read-job';
+import { relativeReader } from '../../pyspark/workspace';
 import type { Job } from '../../spark/job';
 import type { RunRequest } from '../request';
 
@@ -22,11 +23,7 @@ export async function loadJob(
     throw new UsageError(`${file} is a notebook. Export it as a .py file to run it.`);
   const text = readSource(resolve(cwd, file));
   if (text === undefined) throw new UsageError(`There is no file ${file}.`);
-  const readFile = (from: string, relative: string): { file: string; text: string } | undefined => {
-    const path = join(dirname(from), relative);
-    const imported = readSource(resolve(cwd, path));
-    return imported === undefined ? undefined : { file: path, text: imported };
-  };
+  const readFile = relativeReader((path) => readSource(resolve(cwd, path)));
   const job = await withoutWasmOptimizer(async () => {
     await loadReader();
     return readJob({ file, text, values, environment: process.env, readFile, columnsOf: columnFinder(schemaOf) });

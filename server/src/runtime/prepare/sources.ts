@@ -1,12 +1,13 @@
 import type { FormatOptions } from '../../formats/format';
 import { loadFormat } from '../../formats/index';
 import { declaredColumns, nullableField, type Source } from '../../planner/sources';
+import { sameName } from '../../spark/semantics';
 import type { Field } from '../../spark/types';
 import type { Source as EngineSource } from '../engine/contract';
 import type { StreamSpec } from '../source/file-stream';
 import { TYPED_INFERENCE } from '../source/guess-format';
 import { type ListedFile, listFiles, type Selection } from '../source/listing';
-import { partitionColumns, partitionValueReader, sameName } from '../source/partition-folders';
+import { partitionColumns, partitionValueReader } from '../source/partition-folders';
 import { splitMessages } from '../source/split-messages';
 import { INFERRING_DEFAULTS, RESCUED_DATA, readAutoLoader } from './auto-loader';
 import { type QueryContext, sourceIdentity } from './context';

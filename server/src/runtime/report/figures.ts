@@ -4,7 +4,3 @@ const MAX_DATE_MS = 8.64e15;
 export function isoTime(ms: number): string {
   return new Date(Math.max(-MAX_DATE_MS, Math.min(ms, MAX_DATE_MS))).toISOString();
 }
-
-export function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
-}

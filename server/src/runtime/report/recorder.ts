@@ -1,4 +1,5 @@
 import { limits } from '../../base/limits';
+import { sum } from '../../base/sum';
 import type { Operator } from '../../planner/operator';
 import { typeName } from '../../spark/types';
 import { type PlannedOperator, withConversions } from '../engine/choose-paths';
@@ -10,7 +11,7 @@ import type { PreparedQuery } from '../prepare/prepare-query';
 import type { BatchSummary, MalformedRow, OutputReport, PlanLine, QueryReport, TraceRow } from '../report';
 import type { RunRequest } from '../request';
 import { printCells, printObjects } from '../values';
-import { isoTime, sum } from './figures';
+import { isoTime } from './figures';
 
 /** Keeps the first items, and counts them all. */
 class FirstRows<Item> {

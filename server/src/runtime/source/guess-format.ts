@@ -1,6 +1,6 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { UserError } from '../../base/errors';
 import { decodeText } from '../../base/utf8';
+import { readRange } from '../../formats/files';
 import type { FormatName, FormatOptions } from '../../formats/format';
 
 const EXTENSIONS: Readonly<Record<string, FormatName>> = {
@@ -24,7 +24,9 @@ export function formatByExtension(path: string): FormatName | undefined {
 export function guessReading(path: string): { format: FormatName; options: FormatOptions } {
   const format = formatByExtension(path);
   if (!format) throw new UserError(`The format of ${path} can't be told. Name it .json, .csv, .parquet or .txt.`);
-  const lines = head(path).trimStart().split(/\r?\n/, 1);
+  const lines = decodeText(readRange(path, 0, HEAD_BYTES))
+    .trimStart()
+    .split(/\r?\n/, 1);
   const first = lines[0]!.trim();
   if (format === 'json' && (first === '{' || (first.startsWith('[') && !first.endsWith(']')))) {
     return { format, options: { multiline: 'true' } };
@@ -37,13 +39,3 @@ export function guessReading(path: string): { format: FormatName; options: Forma
 
 /** The options that make inference find numbers and times in text. */
 export const TYPED_INFERENCE: FormatOptions = { inferschema: 'true', infertimestamp: 'true' };
-
-function head(path: string): string {
-  const descriptor = openSync(path, 'r');
-  try {
-    const bytes = Buffer.alloc(HEAD_BYTES);
-    return decodeText(bytes.subarray(0, readSync(descriptor, bytes)));
-  } finally {
-    closeSync(descriptor);
-  }
-}

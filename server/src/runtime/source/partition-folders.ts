@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { describeError, UserError } from '../../base/errors';
 import { toUtf8 } from '../../base/utf8';
-import type { Semantics } from '../../spark/semantics';
+import { type Semantics, sameName } from '../../spark/semantics';
 import {
   DATE,
   type DataType,
@@ -54,10 +54,6 @@ export function partitionValueReader(columns: readonly Field[], semantics: Seman
         throw new UserError(`${file.path}: its folder gives no value for \`${names[index]}\`. ${describeError(error)}`);
       }
     });
-}
-
-export function sameName(a: string, b: string, { caseSensitive }: Pick<Semantics, 'caseSensitive'>): boolean {
-  return caseSensitive ? a === b : a.toLowerCase() === b.toLowerCase();
 }
 
 function folderTexts(file: ListedFile, names: readonly string[]): (string | null)[] {
