@@ -1,6 +1,6 @@
 import type { ExtensionContext } from 'vscode';
+import { registerLanguage } from './language';
 import { Language } from './language/client';
-import { registerLanguage } from './language/register';
 import { registerPlans } from './plans';
 import { registerRun } from './run';
 import { registerSamples } from './samples';

@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { WorkerProcess } from '../../client/src/worker/worker-process';
 import { unpackElements } from '../src/protocol/elements';
-import { OverviewRequest, PageRequest } from '../src/protocol/state';
+import { overviewRequest, pageRequest } from '../src/protocol/state';
 import { sparkPython } from './runtime/peers';
 import { median, printRow, repeat } from './runtime/table';
 
@@ -70,9 +70,9 @@ function timeCommands(): void {
 async function firstPage(provider: string): Promise<number> {
   const start = performance.now();
   const worker = new WorkerProcess(pathOf('../../dist/worker.js'));
-  const { checkpoint, lastBatch } = await worker.request(OverviewRequest, { checkpoint: join(CACHE, provider) });
+  const { checkpoint, lastBatch } = await worker.request(overviewRequest, { checkpoint: join(CACHE, provider) });
   const query = { checkpoint, operator: 0, store: 'default', batch: lastBatch!, offset: 0, limit: PAGE_ROWS };
-  const rows = await unpackElements((await worker.request(PageRequest, query)).rows);
+  const rows = await unpackElements((await worker.request(pageRequest, query)).rows);
   const seconds = (performance.now() - start) / 1000;
   worker.dispose();
   if (rows.length !== PAGE_ROWS) throw new Error(`The first page of ${provider} has ${rows.length} rows.`);

@@ -3,7 +3,6 @@ import {
   Disposable,
   type ExtensionContext,
   OverviewRulerLane,
-  Range,
   StatusBarAlignment,
   type TextEditor,
   type TextEditorDecorationType,
@@ -13,6 +12,7 @@ import {
   workspace,
 } from 'vscode';
 import { type DocumentMarks, PLAN_LANGUAGE } from '../../../server/src/protocol/language';
+import { rangeOf } from '../range';
 import type { Language } from './client';
 
 /** Each has a gutter icon of its own shape, so that colour is never the only cue. */
@@ -65,7 +65,7 @@ export class MarksDisplay implements Disposable {
     for (const { look, style } of this.styles) {
       const ranges = marks
         .filter(({ path, cause }) => isPlan && look === (cause ? 'cause' : path))
-        .map(({ range: { start, end } }) => new Range(start.line, start.character, end.line, end.character));
+        .map(({ range }) => rangeOf(range));
       editor.setDecorations(style, ranges);
     }
   }

@@ -1,8 +1,9 @@
-import { env, languages, Range, type TextDocument, Uri, ViewColumn, window, workspace } from 'vscode';
+import { env, languages, type TextDocument, Uri, ViewColumn, window, workspace } from 'vscode';
 import { UserError } from '../../../server/src/base/errors';
 import { PLAN_LANGUAGE } from '../../../server/src/protocol/language';
 import { listPlansRequest, type Place, type PlanEntry } from '../../../server/src/protocol/plans';
 import type { Language } from '../language/client';
+import { rangeOf } from '../range';
 
 export async function clipboardDocument(): Promise<TextDocument> {
   const content = await env.clipboard.readText();
@@ -34,13 +35,12 @@ export async function planAtCursor(language: Language, uri: Uri): Promise<PlanEn
   return found ?? plans[0]!;
 }
 
-export async function revealPlace({ uri, range: { start, end } }: Place, takeFocus: boolean): Promise<void> {
+export async function revealPlace({ uri, range }: Place, takeFocus: boolean): Promise<void> {
   const showing = window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
-  const selection = new Range(start.line, start.character, end.line, end.character);
   const besideView = window.tabGroups.activeTabGroup.viewColumn === ViewColumn.One ? ViewColumn.Beside : ViewColumn.One;
   await window.showTextDocument(Uri.parse(uri), {
     viewColumn: showing?.viewColumn ?? besideView,
-    selection,
+    selection: rangeOf(range),
     preserveFocus: !takeFocus,
   });
 }

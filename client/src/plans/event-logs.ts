@@ -3,7 +3,7 @@ import { type ExtensionContext, FileType, Uri, ViewColumn, window, workspace } f
 import { describeError } from '../../../server/src/base/errors';
 import {
   eventLogPlanRequest,
-  eventLogProgress,
+  eventLogProgressNotification,
   type ListedExecution,
   listEventLogRequest,
 } from '../../../server/src/protocol/plans';
@@ -46,7 +46,7 @@ export class EventLogs {
     });
     const worker = newWorker(this.context);
     panel.onDidClose(() => worker.dispose());
-    worker.onNotification(eventLogProgress, ({ share }) => panel.show({ state: 'reading', name, share }));
+    worker.onNotification(eventLogProgressNotification, ({ share }) => panel.show({ state: 'reading', name, share }));
     panel.show({ state: 'reading', name, share: 0 });
     const settings = workspace.getConfiguration('streamlens');
     const options = {

@@ -5,9 +5,9 @@ import {
   type RunMode,
   type RunReport,
   type RunRequest,
-  resetScratch,
-  runEvent,
-  runJob,
+  resetScratchRequest,
+  runEventNotification,
+  runJobRequest,
 } from '../../../server/src/protocol/run';
 import { plain, showError, withCancel } from '../messages';
 import { newWorker } from '../worker/new-worker';
@@ -47,7 +47,7 @@ export class JobRuns {
     this.problems.clear();
     try {
       if (!(await saveSources())) return;
-      if (reset) await worker.request(resetScratch, request);
+      if (reset) await worker.request(resetScratchRequest, request);
       const { token } = this.running;
       const prepared = await window.withProgress(
         { location: ProgressLocation.Window, title: 'Preparing the job' },
@@ -75,8 +75,8 @@ export class JobRuns {
         basename(request.file),
         (bar) => {
           const progress = new RunProgress(request, bar, (run) => this.panel?.showProgress(run));
-          worker.onNotification(runEvent, (event) => progress.note(event));
-          return worker.request(runJob, request, running.token).finally(() => progress.end());
+          worker.onNotification(runEventNotification, (event) => progress.note(event));
+          return worker.request(runJobRequest, request, running.token).finally(() => progress.end());
         },
         running,
       );

@@ -1,6 +1,11 @@
 import { dirname, join, parse } from 'node:path';
 import { type ExtensionContext, Uri, window, workspace } from 'vscode';
-import { composeJob, type DataDescription, describeData, type NewJobSpec } from '../../../server/src/protocol/run';
+import {
+  composeJobRequest,
+  type DataDescription,
+  describeDataRequest,
+  type NewJobSpec,
+} from '../../../server/src/protocol/run';
 import { plain, withCancel } from '../messages';
 import { newWorker } from '../worker/new-worker';
 import { workingFolder } from './job';
@@ -17,7 +22,9 @@ export async function newJob(context: ExtensionContext, source?: Uri): Promise<U
   const path = source.fsPath;
   const worker = newWorker(context);
   try {
-    const data = await withCancel('Reading the columns', (_, token) => worker.request(describeData, { path }, token));
+    const data = await withCancel('Reading the columns', (_, token) =>
+      worker.request(describeDataRequest, { path }, token),
+    );
     const keys = await pickKeys(data);
     const timing = keys && (await pickWatermark(data));
     if (!keys || !timing) return undefined;
@@ -30,7 +37,7 @@ export async function newJob(context: ExtensionContext, source?: Uri): Promise<U
       filters: { Python: ['py'] },
     });
     if (!job) return undefined;
-    const text = await worker.request(composeJob, {
+    const text = await worker.request(composeJobRequest, {
       data,
       keys,
       ...timing,

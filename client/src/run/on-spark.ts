@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { type CancellationTokenSource, type OutputChannel, window } from 'vscode';
 import { UserError } from '../../../server/src/base/errors';
-import { type RunRequest, runOnSpark, sparkOutput } from '../../../server/src/protocol/run';
+import { type RunRequest, runOnSparkRequest, sparkOutputNotification } from '../../../server/src/protocol/run';
 import { plain, withCancel } from '../messages';
 import type { WorkerProcess } from '../worker/worker-process';
 
@@ -16,10 +16,10 @@ export async function handToSpark(
   const name = basename(request.file);
   const output = (channel ??= window.createOutputChannel('Streamlens: Spark'));
   output.show(true);
-  worker.onNotification(sparkOutput, (text) => output.append(text));
+  worker.onNotification(sparkOutputNotification, (text) => output.append(text));
   const exitCode = await withCancel(
     `Running ${name} on Spark`,
-    (_, token) => worker.request(runOnSpark, request, token),
+    (_, token) => worker.request(runOnSparkRequest, request, token),
     running,
   );
   if (running.token.isCancellationRequested) return;

@@ -3,14 +3,14 @@ import { type CancellationToken, window } from 'vscode';
 import {
   type Need,
   type Preparation,
-  prepareRun,
+  prepareRunRequest,
   type RunRequest,
-  resetScratch,
+  resetScratchRequest,
 } from '../../../server/src/protocol/run';
 import type { WorkerProcess } from '../worker/worker-process';
 import type { Answers } from './answers';
 
-export type Problem = Extract<Need, { kind: 'problem' }>;
+type Problem = Extract<Need, { kind: 'problem' }>;
 
 /** The request to run, or what stands in its way, or nothing if the user declined. */
 export type Prepared = { readonly request: RunRequest } | { readonly problems: readonly Problem[] } | undefined;
@@ -22,7 +22,7 @@ export async function prepare(
   request: RunRequest,
   token: CancellationToken,
 ): Promise<Prepared> {
-  const { needs, writes } = await worker.request(prepareRun, request, token);
+  const { needs, writes } = await worker.request(prepareRunRequest, request, token);
   const problems = needs.filter((need) => need.kind === 'problem');
   const questions = needs.filter((need) => need.kind !== 'problem' && need.kind !== 'reset');
   // A missing value can be the cause of a problem. No other answer is worth asking for while there is one.
@@ -35,7 +35,7 @@ export async function prepare(
   if (needs[0]) {
     if (!(await confirm('Reset the scratch folder and run from the start?', needs[0].message, 'Reset and Run')))
       return undefined;
-    await worker.request(resetScratch, request);
+    await worker.request(resetScratchRequest, request);
     return prepare(worker, answers, request, token);
   }
   return request.mode === 'scratch' || (await confirmWrites(request, writes)) ? { request } : undefined;

@@ -1,6 +1,7 @@
-import { commands, Diagnostic, type Disposable, languages, Range, Uri, window, workspace } from 'vscode';
+import { commands, Diagnostic, type Disposable, languages, Uri, window, workspace } from 'vscode';
 import { describeSpan, type Span } from '../../../server/src/base/span';
 import { plain } from '../messages';
+import { rangeOf } from '../range';
 
 export interface RunProblem {
   readonly message: string;
@@ -56,8 +57,4 @@ export async function revealSpan(span: Span): Promise<void> {
   const uri = Uri.file(span.file);
   const viewColumn = window.visibleTextEditors.find((editor) => editor.document.uri.fsPath === uri.fsPath)?.viewColumn;
   await window.showTextDocument(uri, { viewColumn, selection: rangeOf({ ...span, end: span.start }) });
-}
-
-function rangeOf({ start, end }: Span): Range {
-  return new Range(start.line, start.character, end.line, end.character);
 }

@@ -10,7 +10,7 @@ import {
 } from 'vscode';
 import { describeError } from '../../../server/src/base/errors';
 import { countOf } from '../../../server/src/base/wording';
-import { type OperatorOverview, OverviewRequest, type StoreOverview } from '../../../server/src/protocol/state';
+import { type OperatorOverview, overviewRequest, type StoreOverview } from '../../../server/src/protocol/state';
 import type { StateTarget } from '../webviews/state/model';
 import { newWorker } from '../worker/new-worker';
 
@@ -59,7 +59,7 @@ export class CheckpointTree implements TreeDataProvider<Item> {
   private async contents(checkpoint: string): Promise<Item[]> {
     const worker = newWorker(this.context);
     try {
-      const { operators } = await worker.request(OverviewRequest, { checkpoint });
+      const { operators } = await worker.request(overviewRequest, { checkpoint });
       const health = {
         label: 'Health',
         iconPath: new ThemeIcon('pulse'),

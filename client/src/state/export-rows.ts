@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { commands, type ExtensionContext, Uri, window, workspace } from 'vscode';
 import { countOf } from '../../../server/src/base/wording';
-import { type ExportFormat, ExportRequest, type RowQuery } from '../../../server/src/protocol/state';
+import { type ExportFormat, exportRequest, type RowQuery } from '../../../server/src/protocol/state';
 import { plain, withCancel } from '../messages';
 import { newWorker } from '../worker/new-worker';
 
@@ -29,7 +29,7 @@ export async function exportRows(context: ExtensionContext, query: RowQuery): Pr
   // A process of its own keeps the table quick meanwhile, and lets the export outlive the viewer.
   const worker = newWorker(context, { graceMs: 5000 });
   const { rows, damage } = await withCancel('Exporting state', (_, token) =>
-    worker.request(ExportRequest, { ...query, format, file: target.fsPath }, token),
+    worker.request(exportRequest, { ...query, format, file: target.fsPath }, token),
   ).finally(() => worker.dispose());
 
   const done = `Exported ${countOf(rows, 'row')} to ${basename(target.fsPath)}.`;

@@ -1,13 +1,13 @@
 import { type CancellationToken, CancellationTokenSource, type ExtensionContext } from 'vscode';
 import { unpackElements } from '../../../server/src/protocol/elements';
 import {
-  ChartsRequest,
-  CountRequest,
-  HealthRequest,
-  HistoryRequest,
-  ListRequest,
-  OverviewRequest,
-  PageRequest,
+  chartsRequest,
+  countRequest,
+  healthRequest,
+  historyRequest,
+  listRequest,
+  overviewRequest,
+  pageRequest,
 } from '../../../server/src/protocol/state';
 import { showError } from '../messages';
 import type { StateCalls } from '../webviews/state/model';
@@ -21,19 +21,19 @@ export class StateSession {
   private readonly newest = new Map<string, { readonly subject: string; readonly source: CancellationTokenSource }>();
 
   readonly calls: StateCalls = {
-    overview: (checkpoint) => this.worker.request(OverviewRequest, { checkpoint }),
+    overview: (checkpoint) => this.worker.request(overviewRequest, { checkpoint }),
     page: async ({ offset, limit, ...query }) => {
-      const page = await this.worker.request(PageRequest, { ...query, offset, limit }, this.supersede('rows', query));
+      const page = await this.worker.request(pageRequest, { ...query, offset, limit }, this.supersede('rows', query));
       return { ...page, rows: await unpackElements(page.rows) };
     },
-    count: (query) => this.worker.request(CountRequest, query, this.supersede('rows', query)),
+    count: (query) => this.worker.request(countRequest, query, this.supersede('rows', query)),
     list: async (params) => {
-      const { elements, total } = await this.worker.request(ListRequest, params);
+      const { elements, total } = await this.worker.request(listRequest, params);
       return { elements: await unpackElements(elements), total };
     },
-    history: (row) => this.worker.request(HistoryRequest, row, this.supersede('history', row)),
-    charts: (store) => this.worker.request(ChartsRequest, store, this.supersede('charts', store)),
-    health: (checkpoint) => this.worker.request(HealthRequest, { checkpoint }),
+    history: (row) => this.worker.request(historyRequest, row, this.supersede('history', row)),
+    charts: (store) => this.worker.request(chartsRequest, store, this.supersede('charts', store)),
+    health: (checkpoint) => this.worker.request(healthRequest, { checkpoint }),
     export: (query) => exportRows(this.context, query).catch(showError),
   };
 

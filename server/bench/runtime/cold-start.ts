@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { WorkerProcess } from '../../../client/src/worker/worker-process';
-import { prepareRun, type RunRequest, runJob } from '../../src/protocol/run';
+import { prepareRunRequest, type RunRequest, runJobRequest } from '../../src/protocol/run';
 import { SMALL } from './cases';
 import { type Engines, ROOT } from './engines';
 import { sparkPython } from './peers';
@@ -25,8 +25,8 @@ export async function timeColdStart(engines: Engines): Promise<void> {
     };
     const start = performance.now();
     const worker = new WorkerProcess(join(ROOT, 'dist', 'worker.js'));
-    await worker.request(prepareRun, request);
-    await worker.request(runJob, request);
+    await worker.request(prepareRunRequest, request);
+    await worker.request(runJobRequest, request);
     const seconds = (performance.now() - start) / 1000;
     worker.dispose();
     return seconds;

@@ -11,7 +11,7 @@ import { bindPath, type NamedBound, type Scope } from './scope';
 
 export { bindCall } from './calls';
 export { defaultName } from './names';
-export { bindPath, expandStruct, type NamedBound, type Scope, scopeOf } from './scope';
+export { type Scope, scopeOf } from './scope';
 export { commonType } from './type-rules';
 
 /**

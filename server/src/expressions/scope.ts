@@ -52,7 +52,7 @@ export function bindPath(root: Bound, names: readonly string[], semantics: Seman
 }
 
 /** The columns that `struct.*` stands for. */
-export function expandStruct(struct: Bound, semantics: Semantics, span?: Bound['span']): NamedBound[] {
+function expandStruct(struct: Bound, semantics: Semantics, span?: Bound['span']): NamedBound[] {
   if (struct.type.kind !== 'struct') throw new UserError('Only a struct can be expanded with ".*".', span);
   return struct.type.fields.map(({ name }) => ({ name, bound: bindPath(struct, [name], semantics, span) }));
 }

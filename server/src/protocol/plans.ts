@@ -91,4 +91,4 @@ export const listEventLogRequest = new RequestType<
 export const eventLogPlanRequest = new RequestType<EventPlace, string, unknown>('eventLog/plan');
 
 /** The share of the log that was read, from 0 to 1. */
-export const eventLogProgress = new NotificationType<{ share: number }>('eventLog/progress');
+export const eventLogProgressNotification = new NotificationType<{ share: number }>('eventLog/progress');

@@ -8,24 +8,26 @@ export type * from '../runtime/report';
 export type * from '../runtime/request';
 
 /** Writes nothing. Send it again with each need answered, until none is left. */
-export const prepareRun = new RequestType<RunRequest, Preparation, void>('run/prepare');
+export const prepareRunRequest = new RequestType<RunRequest, Preparation, void>('run/prepare');
 
 /**
- * Runs in scratch or in place, sending `runEvent`s. Cancelling stops the run, and still gives its report,
+ * Runs in scratch or in place, sending its events. Cancelling stops the run, and still gives its report,
  * as does a failure in a batch. The request fails only if the run can't start.
  */
-export const runJob = new RequestType<RunRequest, RunReport, void>('run/start');
-export const runEvent = new NotificationType<RunEvent>('run/event');
+export const runJobRequest = new RequestType<RunRequest, RunReport, void>('run/start');
+export const runEventNotification = new NotificationType<RunEvent>('run/event');
 
 /** Empties the job's scratch folder: checkpoints and output alike. */
-export const resetScratch = new RequestType<RunRequest, void, void>('run/resetScratch');
+export const resetScratchRequest = new RequestType<RunRequest, void, void>('run/resetScratch');
 
-/** Runs `spark-submit`, sending what it prints as `sparkOutput`, and gives its exit code. Cancelling ends it. */
-export const runOnSpark = new RequestType<RunRequest, number, void>('run/onSpark');
-export const sparkOutput = new NotificationType<string>('run/sparkOutput');
+/** Runs `spark-submit`, sending what it prints, and gives its exit code. Cancelling ends it. */
+export const runOnSparkRequest = new RequestType<RunRequest, number, void>('run/onSpark');
+export const sparkOutputNotification = new NotificationType<string>('run/sparkOutput');
 
 /** Takes the absolute path of a file or folder. */
-export const describeData = new RequestType<{ readonly path: string }, DataDescription, void>('run/describeData');
+export const describeDataRequest = new RequestType<{ readonly path: string }, DataDescription, void>(
+  'run/describeData',
+);
 
 /** Gives the text of a PySpark job, for the editor to save. */
-export const composeJob = new RequestType<NewJobSpec, string, void>('run/composeJob');
+export const composeJobRequest = new RequestType<NewJobSpec, string, void>('run/composeJob');

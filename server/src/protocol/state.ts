@@ -3,16 +3,16 @@ import { RequestType } from 'vscode-jsonrpc';
 // The state viewer's requests, in display terms. Each can be cancelled, and fails with one line for the user.
 
 /** Reads the logs and schemas afresh, and no state. Send it again to follow a running query. */
-export const OverviewRequest = new RequestType<CheckpointRef, CheckpointOverview, void>('state/overview');
+export const overviewRequest = new RequestType<CheckpointRef, CheckpointOverview, void>('state/overview');
 /** Without a sort, it reads only as far as the page needs. */
-export const PageRequest = new RequestType<PageParams, Page, void>('state/page');
+export const pageRequest = new RequestType<PageParams, Page, void>('state/page');
 /** Reads every partition. Send it after the first page, for the length of the table. */
-export const CountRequest = new RequestType<RowQuery, RowCount, void>('state/count');
-export const ListRequest = new RequestType<ListParams, ListPage, void>('state/list');
-export const HistoryRequest = new RequestType<RowRef, KeyHistory, void>('state/history');
-export const ChartsRequest = new RequestType<StoreRef & { readonly batch: number }, Charts, void>('state/charts');
-export const HealthRequest = new RequestType<CheckpointRef, Health, void>('state/health');
-export const ExportRequest = new RequestType<ExportParams, ExportResult, void>('state/export');
+export const countRequest = new RequestType<RowQuery, RowCount, void>('state/count');
+export const listRequest = new RequestType<ListParams, ListPage, void>('state/list');
+export const historyRequest = new RequestType<RowRef, KeyHistory, void>('state/history');
+export const chartsRequest = new RequestType<StoreRef & { readonly batch: number }, Charts, void>('state/charts');
+export const healthRequest = new RequestType<CheckpointRef, Health, void>('state/health');
+export const exportRequest = new RequestType<ExportParams, ExportResult, void>('state/export');
 
 export interface CheckpointRef {
   /** The folder's absolute path. */
@@ -111,7 +111,7 @@ export interface Page {
 export type Change = 'added' | 'changed' | 'removed';
 
 export interface StateRow {
-  /** Names the row's key, for `ListRequest` and `HistoryRequest`. */
+  /** Names the row's key, for `listRequest` and `historyRequest`. */
   readonly id: string;
   /** One for each column of the store. A removed row has those that it had last. */
   readonly cells: readonly Cell[];
@@ -124,14 +124,14 @@ export interface StateRow {
 /** SQL's NULL, a value's exact text, a nested value, or a ListState. */
 export type Cell = null | string | NestedCell | ListCell;
 
-export interface NestedCell {
+interface NestedCell {
   /** One short line. */
   readonly summary: string;
   /** Labelled by field name, index or map key. */
   readonly children: readonly (readonly [label: string, cell: Cell])[];
 }
 
-/** Its elements come from `ListRequest`. */
+/** Its elements come from `listRequest`. */
 export interface ListCell {
   readonly summary: string;
   readonly length: number;
@@ -206,8 +206,7 @@ export interface HealthFinding {
   readonly file?: string;
 }
 
-export const EXPORT_FORMATS = ['jsonl', 'csv', 'arrow'] as const;
-export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+export type ExportFormat = 'jsonl' | 'csv' | 'arrow';
 
 export interface ExportParams extends RowQuery {
   readonly format: ExportFormat;

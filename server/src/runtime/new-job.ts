@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, relative, sep } from 'node:path';
 import { UserError } from '../base/errors';
-import { loadFormat } from '../formats/index';
+import { loadFormat } from '../formats';
 import { defaultSemantics } from '../spark/semantics';
-import { parseDelay } from '../spark/sql/index';
+import { parseDelay } from '../spark/sql';
 import { containsType, type DataType, type Field, typeName } from '../spark/types';
 import type { DataDescription, NewJobSpec } from './new-job-spec';
 import { isWithin } from './paths';

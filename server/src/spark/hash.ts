@@ -16,7 +16,7 @@ export function partitionOf(hash: number, partitions: number): number {
   return (remainder + ((remainder >> 31) & partitions)) | 0;
 }
 
-export function hashValue(type: DataType, value: Value, seed: number): number {
+function hashValue(type: DataType, value: Value, seed: number): number {
   if (value === null) return seed;
   switch (type.kind) {
     case 'string':

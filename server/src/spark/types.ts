@@ -1,5 +1,5 @@
 /** Types without parameters, under the names of Spark's schema JSON. */
-export type SimpleKind =
+type SimpleKind =
   | 'boolean'
   | 'byte'
   | 'short'

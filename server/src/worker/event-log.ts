@@ -1,5 +1,5 @@
 import type { MessageConnection } from 'vscode-jsonrpc';
-import { eventLogPlanRequest, eventLogProgress, listEventLogRequest } from '../protocol/plans';
+import { eventLogPlanRequest, eventLogProgressNotification, listEventLogRequest } from '../protocol/plans';
 import { answer } from './answer';
 
 export function serveEventLogs(connection: MessageConnection): void {
@@ -7,7 +7,8 @@ export function serveEventLogs(connection: MessageConnection): void {
     const { listEventLog } = await import('./event-log-listing');
     let percent = 0;
     const onProgress = (share: number): void => {
-      if (Math.floor(share * 100) > percent) void connection.sendNotification(eventLogProgress.method, { share });
+      if (Math.floor(share * 100) > percent)
+        void connection.sendNotification(eventLogProgressNotification.method, { share });
       percent = Math.floor(share * 100);
     };
     return listEventLog(path, options, { signal, onProgress });

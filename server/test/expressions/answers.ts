@@ -25,7 +25,7 @@ export function reasonRefused(bound: Bound) {
 }
 
 /** Any error but a `UserError` is a fault of ours, and goes on up. */
-export function outcomeOf(bound: Bound, semantics: Semantics, evaluate: () => Value): Outcome {
+function outcomeOf(bound: Bound, semantics: Semantics, evaluate: () => Value): Outcome {
   try {
     const value = evaluate();
     return value === null ? null : formatValue(bound.type, value, zoneOf(semantics.timeZone), semantics.ansi);

@@ -25,7 +25,7 @@ export function sparkEnvironment(version: SparkVersion): NodeJS.ProcessEnv {
 
 export function startSpark(version: SparkVersion): WarmSpark {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'streamlens-spark-')));
-  const child = spawn('python', [join(ROOT, 'server/test/oracle/job_server.py')], {
+  const child = spawn('python', [join(ROOT, 'server/test/oracle/job-server.py')], {
     cwd: folder,
     env: { ...sparkEnvironment(version), LC_ALL: 'C.UTF-8' },
     stdio: ['pipe', 'pipe', 'ignore'],

@@ -15,7 +15,7 @@ export function analyze(text: string, options = PHOTON) {
 }
 
 /** `Join(Scan, Filter(*Subquery(Scan), Scan))`, where a star marks a child that is no input. */
-export function shapeOf(node: PrintedNode): string {
+function shapeOf(node: PrintedNode): string {
   const children = node.children.length > 0 ? `(${node.children.map(shapeOf).join(', ')})` : '';
   return `${node.role ? '*' : ''}${node.name}${children}`;
 }

@@ -4,7 +4,7 @@ import { fileName, formatTime } from '../shared/format';
 import { type Column, field } from '../shared/grid';
 import { icon } from '../shared/parts';
 
-export const VERDICT_ICONS = { emitted: 'check', duplicate: 'copy', late: 'history' };
+const VERDICT_ICONS = { emitted: 'check', duplicate: 'copy', late: 'history' };
 
 /** A row of the trace, with its JSON taken apart. */
 export interface ShownRow extends TraceRow {

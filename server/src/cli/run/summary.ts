@@ -5,7 +5,7 @@ import { sum } from '../../base/sum';
 import { countOf, formatCount } from '../../base/wording';
 import { isWithin } from '../../runtime/paths';
 import type { BatchSummary, DedupSummary, OutputReport, QueryReport, RunReport } from '../../runtime/report';
-import { isoTime } from '../../runtime/report/figures';
+import { isoTime } from '../../runtime/report/iso-time';
 import { formatTable } from '../table';
 
 const SHOWN_BATCHES = 12;

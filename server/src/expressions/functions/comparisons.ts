@@ -8,7 +8,7 @@ import { isAtomic, isNumeric } from '../type-rules';
 import { narrowLiterals } from './arithmetic';
 
 /** The two sides of a comparison, cast to one type. */
-export function comparable(args: readonly Bound[], binder: Binder, equality: boolean): Bound[] {
+function comparable(args: readonly Bound[], binder: Binder, equality: boolean): Bound[] {
   const [a, b] = narrowLiterals(args) as [Bound, Bound];
   const type = binder.semantics.ansi
     ? undefined

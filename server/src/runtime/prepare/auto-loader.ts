@@ -1,6 +1,6 @@
 import type { FormatName, FormatOptions } from '../../formats/format';
 import { type Semantics, sameName } from '../../spark/semantics';
-import { parseSchema } from '../../spark/sql/index';
+import { parseSchema } from '../../spark/sql';
 import { type Field, fieldOf, STRING } from '../../spark/types';
 import { invalid } from './needs';
 import type { Options } from './options';

@@ -5,7 +5,7 @@ import { semanticsOf } from '../../planner/session';
 import { leavesOf, type Source } from '../../planner/sources';
 import { checkpointLocation, known, type Query } from '../../spark/job';
 import { flattenPlan } from '../../spark/plan';
-import { parseDelay } from '../../spark/sql/index';
+import { parseDelay } from '../../spark/sql';
 import { localPath } from '../paths';
 import { fileFormatOf, type JobContext, type QueryContext } from './context';
 import { invalid, resolved, type UnmetNeeds, unresolved, unsupported } from './needs';

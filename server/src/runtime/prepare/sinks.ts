@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { limits } from '../../base/limits';
 import { describeSpan, type Span } from '../../base/span';
+import { loadFormat } from '../../formats';
 import type { FormatName } from '../../formats/format';
-import { loadFormat } from '../../formats/index';
 import type { Operator } from '../../planner/operator';
 import { type BatchWrite, known, type Query, type Settings, type Text, textOf } from '../../spark/job';
 import { sameName } from '../../spark/semantics';
@@ -17,7 +17,7 @@ import { checkingOptions, invalid, resolved, unsupported } from './needs';
 import { Options } from './options';
 
 /** `logged` is the file sink, which is exactly-once. The others are the save modes of a write inside `foreachBatch`. */
-export type Delivery = 'logged' | 'append' | 'overwrite' | 'overwritePartitions' | 'error' | 'ignore';
+type Delivery = 'logged' | 'append' | 'overwrite' | 'overwritePartitions' | 'error' | 'ignore';
 
 export interface PreparedSink {
   /** As the job names it. */

@@ -1,5 +1,5 @@
+import { loadFormat } from '../../formats';
 import type { FormatOptions } from '../../formats/format';
-import { loadFormat } from '../../formats/index';
 import { declaredColumns, nullableField, type Source } from '../../planner/sources';
 import { sameName } from '../../spark/semantics';
 import type { Field } from '../../spark/types';

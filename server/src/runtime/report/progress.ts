@@ -4,7 +4,7 @@ import type { CommittedBatch } from '../loop/query-run';
 import { watermarkSteps } from '../loop/watermark';
 import { operatorName, statefulDedups } from '../prepare/key-orders';
 import type { PreparedQuery } from '../prepare/prepare-query';
-import { isoTime } from './figures';
+import { isoTime } from './iso-time';
 
 /** A batch in the shape of Spark's `StreamingQueryProgress`. Figures that only a JVM has are left out. */
 export function progressOf(query: PreparedQuery, batch: CommittedBatch, runId: string, partitions: number): object {

@@ -11,7 +11,7 @@ import type { PreparedQuery } from '../prepare/prepare-query';
 import type { BatchSummary, MalformedRow, OutputReport, PlanLine, QueryReport, TraceRow } from '../report';
 import type { RunRequest } from '../request';
 import { printCells, printObjects } from '../values';
-import { isoTime } from './figures';
+import { isoTime } from './iso-time';
 
 /** Keeps the first items, and counts them all. */
 class FirstRows<Item> {

@@ -1,2 +1,2 @@
-export { compileDateParser, compileParser, type TimeParser } from './pattern-parser';
-export { compilePrinter, type TimePrinter } from './pattern-printer';
+export { compileDateParser, compileParser } from './pattern-parser';
+export { compilePrinter } from './pattern-printer';
