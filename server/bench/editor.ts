@@ -2,9 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, startCodeServer } from '../../client/test/editor/code-server';
+import { startCodeServer } from '../../client/test/editor/code-server';
 import { openWindow } from '../../client/test/editor/window';
 import { PATIENCE, type Workbench } from '../../client/test/editor/workbench';
+import { CACHE, CLI } from './built';
+import { median, printRow, repeat } from './table';
 
 const ROUNDS = 5;
 const LARGE_KEYS = 5_000_000;
@@ -26,7 +28,8 @@ export async function run(): Promise<void> {
     const runJob = (): Promise<number> =>
       time(editor, '[role="tablist"]', () => editor.command('Streamlens: Reset Scratch and Run Job'));
     editor.write({ 'job.py': JOB, 'events/0.json': events(1000) });
-    console.log(`| In the editor | First time, ms | Median of the next ${ROUNDS}, ms |\n| --- | ---: | ---: |`);
+    printRow(['In the editor', 'First time, ms', `Median of the next ${ROUNDS}, ms`]);
+    printRow(['---', '---:', '---:']);
     await report('A 1,000-row job, from the palette to a new report', async () => {
       await editor.reset();
       await (await editor.open('job.py')).getByText('Run Job').waitFor();
@@ -46,9 +49,8 @@ export async function run(): Promise<void> {
 
 async function report(title: string, measure: () => Promise<number>): Promise<void> {
   const first = await measure();
-  const rest: number[] = [];
-  while (rest.length < ROUNDS) rest.push(await measure());
-  console.log(`| ${title} | ${first} | ${rest.sort((a, b) => a - b)[ROUNDS >> 1]} |`);
+  const typical = median(await repeat(ROUNDS, measure), Number);
+  printRow([title, String(first), String(typical)]);
 }
 
 /** Until a page has a new element of this kind. The browser keeps the time, since Playwright looks too seldom. */
@@ -71,13 +73,13 @@ async function time(editor: Workbench, selector: string, ask: () => Promise<void
 }
 
 function largeCheckpoint(): string {
-  const folder = join(ROOT, '.cache', 'editor-bench');
+  const folder = join(CACHE, 'editor-bench');
   if (!existsSync(join(folder, 'checkpoint', 'commits', '0'))) {
     mkdirSync(join(folder, 'events'), { recursive: true });
     for (let file = 0; file < 10; file++)
       writeFileSync(join(folder, 'events', `${file}.json`), events(LARGE_KEYS / 10));
     writeFileSync(join(folder, 'job.py'), JOB);
-    execFileSync(process.execPath, [join(ROOT, 'dist', 'cli.js'), 'run', 'job.py', '--in-place'], {
+    execFileSync(process.execPath, [CLI, 'run', 'job.py', '--in-place'], {
       cwd: folder,
       stdio: 'pipe',
     });

@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import {
   createMessageConnection,
   type MessageConnection,
@@ -7,8 +6,7 @@ import {
   StreamMessageWriter,
 } from 'vscode-jsonrpc/node';
 import type { InitializeParams, PublishDiagnosticsParams } from 'vscode-languageserver';
-
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+import { CLI } from './built';
 
 /** A client of `streamlens lsp`, for benchmarks and tests. */
 export class LspSession {

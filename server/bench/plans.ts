@@ -5,16 +5,17 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { fileURLToPath } from 'node:url';
 import { createGzip } from 'node:zlib';
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-jsonrpc/node';
+import { formatCount } from '../src/base/wording';
 import { zstdCompress, zstdDecompress } from '../src/formats/codecs/zstd';
 import { marksNotification } from '../src/protocol/language';
 import { listEventLogRequest } from '../src/protocol/plans';
+import { CACHE, CLI, REPORT_USAGE, ROOT, WORKER } from './built';
 import { LspSession } from './lsp-session';
+import { median, printRow, repeat } from './table';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const CACHE = join(ROOT, '.cache', 'plans');
+const FOLDER = join(CACHE, 'plans');
 const LOG_BYTES = 2 ** 30;
 const EDITS = 21;
 
@@ -25,8 +26,8 @@ export async function run(cases: string[]): Promise<void> {
 
 /** From a keystroke to the colours, the diagnostics and the hints of a screenful, through `streamlens lsp`. */
 async function timeEdits(): Promise<void> {
-  console.log('| Edit to marks | Operators | Text, KB | Opening, ms | Median edit, ms | Slowest edit, ms |');
-  console.log('| --- | ---: | ---: | ---: | ---: | ---: |');
+  printRow(['Edit to marks', 'Operators', 'Text, KB', 'Opening, ms', 'Median edit, ms', 'Slowest edit, ms']);
+  printRow(['---', '---:', '---:', '---:', '---:', '---:']);
   for (const mode of ['simple', 'formatted'] as const) {
     for (const operators of [500, 10_000]) {
       const text = printPlan(operators, mode);
@@ -47,19 +48,17 @@ async function timeEdits(): Promise<void> {
         return performance.now() - start;
       };
       const opening = await time(() => session.open(uri, 'spark-plan', text));
-      const edits: number[] = [];
-      while (edits.length < EDITS) edits.push(await time(() => session.type(uri, 1, 'Union'.length, ' ')));
+      const edits = await repeat(EDITS, () => time(() => session.type(uri, 1, 'Union'.length, ' ')));
       session.stop();
-      edits.sort((a, b) => a - b);
-      const figures = [operators, text.length / 1000, opening, edits[EDITS >> 1]!, edits.at(-1)!];
-      console.log(`| ${mode} | ${figures.map((figure) => Math.round(figure).toLocaleString('en')).join(' | ')} |`);
+      const figures = [operators, text.length / 1000, opening, median(edits, Number), Math.max(...edits)];
+      printRow([mode, ...figures.map((figure) => formatCount(Math.round(figure)))]);
     }
   }
   console.log();
 }
 
 /** A union of joins, each of nine operators with arguments of a usual length. One in ten has a UDF. */
-export function printPlan(operators: number, mode: 'simple' | 'formatted'): string {
+function printPlan(operators: number, mode: 'simple' | 'formatted'): string {
   const lines = [['', 'Union', '']];
   for (let n = 0; lines.length < operators; n++) {
     const [id, user, ts] = ['id', 'user', 'ts'].map((name, at) => `${name}#${10 * n + at}`);
@@ -96,9 +95,8 @@ export function printPlan(operators: number, mode: 'simple' | 'formatted'): stri
 
 /** Lists a log in the editor's worker, and checks it on the command line. */
 async function timeEventLogs(): Promise<void> {
-  console.log(
-    '| 1 GiB event log | Through | Executions | Seconds | CPU seconds | Peak memory, MB |\n| --- | --- | ---: | ---: | ---: | ---: |',
-  );
+  printRow(['1 GiB event log', 'Through', 'Executions', 'Seconds', 'CPU seconds', 'Peak memory, MB']);
+  printRow(['---', '---', '---:', '---:', '---:', '---:']);
   for (const [codec, path] of Object.entries(await eventLogs())) {
     const through = {
       'the editor': () => listInWorker(path),
@@ -110,9 +108,8 @@ async function timeEventLogs(): Promise<void> {
       const seconds = [(performance.now() - start) / 1000, (usage.userCPUTime + usage.systemCPUTime) / 1e6].map(
         (time) => time.toFixed(1),
       );
-      console.log(
-        `| ${codec} | ${name} | ${executions?.toLocaleString('en') ?? ''} | ${seconds.join(' | ')} | ${Math.round(usage.maxRSS * 1.024e-3)} |`,
-      );
+      const megabytes = (usage.maxRSS * 1.024e-3).toFixed(0);
+      printRow([codec, name, executions === undefined ? '' : formatCount(executions), ...seconds, megabytes]);
     }
   }
 }
@@ -122,11 +119,8 @@ interface Measured {
   readonly usage: NodeJS.ResourceUsage;
 }
 
-/** Writes the process's use of resources to its descriptor 3 when it exits. */
-const REPORT_USAGE = ['--require', join(ROOT, 'server/bench/runtime/usage.cjs')];
-
 function checkLog(path: string): Measured {
-  const args = [...REPORT_USAGE, join(ROOT, 'dist/cli.js'), 'check', path];
+  const args = [...REPORT_USAGE, CLI, 'check', path];
   const { status, output } = spawnSync(process.execPath, args, {
     stdio: ['ignore', 'ignore', 'inherit', 'pipe'],
     encoding: 'utf8',
@@ -136,7 +130,7 @@ function checkLog(path: string): Measured {
 }
 
 async function listInWorker(path: string): Promise<Measured> {
-  const worker = fork(join(ROOT, 'dist/worker.js'), {
+  const worker = fork(WORKER, {
     execArgv: REPORT_USAGE,
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'ipc'],
@@ -154,7 +148,7 @@ async function listInWorker(path: string): Promise<Measured> {
 
 /** A log that Spark wrote, repeated under new execution and batch ids. Its zstd form has a frame for each repeat. */
 async function eventLogs(): Promise<Record<string, string>> {
-  const paths = { plain: join(CACHE, 'log'), gzip: join(CACHE, 'log.gz'), zstd: join(CACHE, 'log.zstd') };
+  const paths = { plain: join(FOLDER, 'log'), gzip: join(FOLDER, 'log.gz'), zstd: join(FOLDER, 'log.zstd') };
   if (existsSync(paths.zstd)) return paths;
   const sample = Buffer.from(
     zstdDecompress(readFileSync(join(ROOT, 'server/test/fixtures/plans/eventlog_v2_local-1/events_1_local-1.zstd'))),
@@ -164,7 +158,7 @@ async function eventLogs(): Promise<Record<string, string>> {
       yield encode(Buffer.from(sample.replace(/(?<=xecutionId":|\\nbatch = )(?=\d)/g, String(round))));
     }
   }
-  mkdirSync(CACHE, { recursive: true });
+  mkdirSync(FOLDER, { recursive: true });
   await writeFile(
     paths.plain,
     repeats((bytes) => bytes),

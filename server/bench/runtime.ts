@@ -2,7 +2,7 @@ import { CASES, type Case, SMALL, TENFOLD } from './runtime/cases';
 import { timeColdStart } from './runtime/cold-start';
 import { Engines, type OwnRun, type Run } from './runtime/engines';
 import { Peers } from './runtime/peers';
-import { median, printRow, repeat } from './runtime/table';
+import { median, printRow, repeat } from './table';
 
 /** The median counts. A case without a goal is run once. */
 const OWN_RUNS = 3;

@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
+import { formatCount } from '../src/base/wording';
+import { CACHE, CLI, ROOT } from './built';
 import { LspSession } from './lsp-session';
-import { median, printRow, repeat } from './runtime/table';
+import { median, printRow, repeat } from './table';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const FOLDER = join(ROOT, '.cache', 'source');
+const FOLDER = join(CACHE, 'source');
 const EDITS = 41;
 
 export async function run(): Promise<void> {
@@ -41,13 +42,13 @@ async function timeEdits(queries: number): Promise<void> {
   const edits = await repeat(EDITS, () => marked(performance.now(), session.type(uri, 0, 1, 'x')));
   session.stop();
   const figures = [lines, queries, opening, median(edits, (time) => time), Math.max(...edits)];
-  printRow(['PySpark job', ...figures.map((figure) => Math.round(figure).toLocaleString('en'))]);
+  printRow(['PySpark job', ...figures.map((figure) => formatCount(Math.round(figure)))]);
 }
 
 async function timeCheck(title: string, path: string): Promise<void> {
   const times = await repeat(5, async () => {
     const start = performance.now();
-    const { status } = spawnSync(process.execPath, ['dist/cli.js', 'check', path], { cwd: ROOT, stdio: 'ignore' });
+    const { status } = spawnSync(process.execPath, [CLI, 'check', path], { cwd: ROOT, stdio: 'ignore' });
     if (status !== 0 && status !== 1) throw new Error(`check ${path} exited with ${status}.`);
     return (performance.now() - start) / 1000;
   });

@@ -2,20 +2,19 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { closeSync, createReadStream, existsSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { WorkerProcess } from '../../client/src/worker/worker-process';
 import { unpackElements } from '../src/protocol/elements';
 import { overviewRequest, pageRequest } from '../src/protocol/state';
+import { CACHE, CLI, REPORT_USAGE, ROOT, WORKER } from './built';
 import { sparkPython } from './runtime/peers';
-import { median, printRow, repeat } from './runtime/table';
+import { median, printRow, repeat } from './table';
 
 const KEYS = 5_000_000;
 const PAGE_ROWS = 200;
 const PROVIDERS = ['hdfs', 'rocksdb-changelog', 'rocksdb-sst'];
 
-const pathOf = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
-const CACHE = pathOf('../../.cache/state');
-const OUTPUT = join(CACHE, 'export');
+const FOLDER = join(CACHE, 'state');
+const OUTPUT = join(FOLDER, 'export');
 
 /** What else users ask of a large checkpoint. */
 const COMMANDS: Record<string, string[]> = {
@@ -31,7 +30,7 @@ const COMMANDS: Record<string, string[]> = {
 
 /** `npm run bench -- state export` and `npm run bench -- state commands` run one table each. */
 export async function run(tables: readonly string[]): Promise<void> {
-  if (!PROVIDERS.every((provider) => existsSync(join(CACHE, provider)))) spark('make', CACHE, String(KEYS));
+  if (!PROVIDERS.every((provider) => existsSync(join(FOLDER, provider)))) spark('make', FOLDER, String(KEYS));
   console.log(`${KEYS.toLocaleString('en')} dedup keys (UUID, time) that Spark wrote in 5 batches and 2 partitions.\n`);
   if (tables.length === 0 || tables.includes('export')) await compareWithSpark();
   if (tables.length === 0 || tables.includes('commands')) timeCommands();
@@ -39,7 +38,7 @@ export async function run(tables: readonly string[]): Promise<void> {
 }
 
 async function compareWithSpark(): Promise<void> {
-  const sparkSeconds = JSON.parse(spark('time', CACHE)) as Record<string, number>;
+  const sparkSeconds = JSON.parse(spark('time', FOLDER)) as Record<string, number>;
   printRow(['Provider', 'First page, s', 'Export as JSON Lines, s', 'Peak, MB', 'Warm Spark, s', 'Times Spark']);
   printRow(['---', '---:', '---:', '---:', '---:', '---:']);
   for (const provider of PROVIDERS) {
@@ -47,7 +46,7 @@ async function compareWithSpark(): Promise<void> {
     const exports = await repeat(3, async () => streamlens(provider, ['state', '--format', 'jsonl']));
     const { seconds, megabytes } = median(exports, (result) => result.seconds);
 
-    const folder = join(CACHE, `${provider}-by-spark`);
+    const folder = join(FOLDER, `${provider}-by-spark`);
     const parts = readdirSync(folder).flatMap((name) => (name.endsWith('.json') ? join(folder, name) : []));
     if ((await digest([OUTPUT])) !== (await digest(parts))) throw new Error(`The exports of ${provider} differ.`);
     rmSync(folder, { recursive: true });
@@ -69,8 +68,8 @@ function timeCommands(): void {
 /** As the editor gets it, from the start of the worker's process to the parsed rows. */
 async function firstPage(provider: string): Promise<number> {
   const start = performance.now();
-  const worker = new WorkerProcess(pathOf('../../dist/worker.js'));
-  const { checkpoint, lastBatch } = await worker.request(overviewRequest, { checkpoint: join(CACHE, provider) });
+  const worker = new WorkerProcess(WORKER);
+  const { checkpoint, lastBatch } = await worker.request(overviewRequest, { checkpoint: join(FOLDER, provider) });
   const query = { checkpoint, operator: 0, store: 'default', batch: lastBatch!, offset: 0, limit: PAGE_ROWS };
   const rows = await unpackElements((await worker.request(pageRequest, query)).rows);
   const seconds = (performance.now() - start) / 1000;
@@ -85,7 +84,7 @@ function streamlens(provider: string, args: readonly string[]): { seconds: numbe
   const start = performance.now();
   const { status, stderr, output } = spawnSync(
     process.execPath,
-    ['--require', pathOf('runtime/usage.cjs'), pathOf('../../dist/cli.js'), ...args, join(CACHE, provider)],
+    [...REPORT_USAGE, CLI, ...args, join(FOLDER, provider)],
     { stdio: ['ignore', file, 'pipe', 'pipe'], encoding: 'utf8' },
   );
   const seconds = (performance.now() - start) / 1000;
@@ -95,7 +94,10 @@ function streamlens(provider: string, args: readonly string[]): { seconds: numbe
 }
 
 function spark(...args: string[]): string {
-  return execFileSync(sparkPython(), [pathOf('state.py'), ...args], { encoding: 'utf8', stdio: 'pipe' });
+  return execFileSync(sparkPython(), [join(ROOT, 'server/bench/state.py'), ...args], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
 }
 
 /** The count of the keys and a sum over them, in any order. Spark's JSON keeps only milliseconds. */

@@ -2,7 +2,9 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { RequestType } from 'vscode-jsonrpc';
 import { WorkerProcess } from '../../client/src/worker/worker-process';
+import { formatCount } from '../src/base/wording';
 import { ARROW_FROM_ELEMENTS, unpackElements } from '../src/protocol/elements';
+import { median, printRow } from './table';
 import type { ListOrder } from './transport-worker';
 
 const COUNTS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 100_000];
@@ -24,9 +26,8 @@ export async function run(): Promise<void> {
   }
 
   for (const shape of SHAPES) {
-    console.log(
-      `| ${shape} | Framed, ms | Arrow IPC, ms | Arrow / framed | Sent as |\n| ---: | ---: | ---: | ---: | --- |`,
-    );
+    printRow([shape, 'Framed, ms', 'Arrow IPC, ms', 'Arrow / framed', 'Sent as']);
+    printRow(['---:', '---:', '---:', '---:', '---']);
     for (const count of COUNTS) {
       const times = { framed: [] as number[], arrow: [] as number[] };
       // Taking turns spreads any other load on the machine over both.
@@ -34,17 +35,11 @@ export async function run(): Promise<void> {
         for (const encoding of ['framed', 'arrow'] as const)
           times[encoding].push(await time({ shape, count, encoding }));
       }
-      const [framed, arrow] = [median(times.framed), median(times.arrow)];
-      const figures = [framed, arrow, arrow / framed].map((figure) => figure.toFixed(2)).join(' | ');
-      console.log(
-        `| ${count.toLocaleString('en-US')} | ${figures} | ${count < ARROW_FROM_ELEMENTS ? 'framed' : 'Arrow'} |`,
-      );
+      const [framed, arrow] = [median(times.framed, Number), median(times.arrow, Number)];
+      const figures = [framed, arrow, arrow / framed].map((figure) => figure.toFixed(2));
+      printRow([formatCount(count), ...figures, count < ARROW_FROM_ELEMENTS ? 'framed' : 'Arrow']);
     }
     console.log();
   }
   worker.dispose();
-}
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1]!;
 }

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { WorkerProcess } from '../../../client/src/worker/worker-process';
 import { prepareRunRequest, type RunRequest, runJobRequest } from '../../src/protocol/run';
+import { median, printRow, repeat } from '../table';
 import { SMALL } from './cases';
 import { type Engines, ROOT } from './engines';
 import { sparkPython } from './peers';
-import { median, printRow, repeat } from './table';
 
 const RUNS = 5;
 
