@@ -24,6 +24,7 @@ export class Language implements Disposable {
         { language: PLAN_LANGUAGE },
         { language: 'python', scheme: 'file' },
         { language: 'python', scheme: 'untitled' },
+        { language: 'python', notebook: '*' },
       ],
       initializationOptions: { extension: true } satisfies InitializationOptions,
     });

@@ -58,6 +58,7 @@ test('a notebook is read across its cells', async ({ editor }) => {
   await editor.page.getByRole('treeitem', { name: 'book.ipynb' }).click();
   const notebook = editor.page.locator('.notebookOverlay');
   await notebook.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
+  await expect.poll(() => textOf(notebook)).toContain('dropDuplicates(["id"]) vectorized');
   await editor.screenshot('marks-notebook');
   expect((await editor.problems('keeps every key')).join()).toMatch(/unbounded-state[^]*Ln 1, Col 17/);
 });
