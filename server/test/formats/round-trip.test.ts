@@ -81,6 +81,17 @@ describe('a large file', () => {
   });
 });
 
+test.each([
+  ['a counter', (row: number) => 1_772_359_200_000_000 + row * 10_000],
+  ['small numbers in no order', (row: number) => (row * row * 7919) % 300_007],
+  ['numbers of both signs', (row: number) => ((row * row * 7919) % 30_000_001) - 1_000_000],
+])('pages of %s come back from Parquet, and are compressed', async (_name, valueAt) => {
+  const rows = Array.from({ length: 50_000 }, (_, row) => [BigInt(valueAt(row))]);
+  const read = await roundTrip('parquet', parseSchema('n bigint'), rows);
+  expect(read.rows.findIndex(([value], row) => value !== rows[row]![0])).toBe(-1);
+  expect([read.rows.length, read.size < rows.length * 7]).toEqual([rows.length, true]);
+});
+
 test('a column of type void comes back from Parquet', async () => {
   const rows = [[null, [null]]];
   expect((await roundTrip('parquet', parseSchema('a void, b array<void>'), rows)).rows).toEqual(rows);

@@ -18,9 +18,9 @@ export function zstdDecompress(frames: Uint8Array, sizeHint: number = frames.len
     try {
       return decompress(frames, { defaultHeapSize: Math.min(capacity, MAX_OUTPUT) });
     } catch (cause) {
-      if (capacity >= MAX_OUTPUT || !OUTPUT_TOO_SMALL.test(String(cause))) {
-        throw new Error('damaged zstd data', { cause });
-      }
+      if (!OUTPUT_TOO_SMALL.test(String(cause))) throw new Error('damaged zstd data', { cause });
+      if (capacity >= MAX_OUTPUT)
+        throw new Error(`zstd data too large to hold: over ${MAX_OUTPUT >> 20} MiB`, { cause });
     }
   }
 }
