@@ -55,6 +55,8 @@ test('a notebook is read across its cells', async ({ editor }) => {
   const cells = [cell('events = spark.readStream.table("events")'), cell('unique = events.dropDuplicates(["id"])')];
   const metadata = { language_info: { name: 'python' } };
   editor.write({ 'book.ipynb': JSON.stringify({ nbformat: 4, nbformat_minor: 4, metadata, cells }) });
+  // Until the editor has read its extensions, it would open a notebook as JSON.
+  await editor.page.getByRole('tab', { name: 'Streamlens' }).waitFor();
   await editor.page.getByRole('treeitem', { name: 'book.ipynb' }).click();
   const notebook = editor.page.locator('.notebookOverlay');
   await notebook.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
