@@ -1,16 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { UsageError } from '../base/errors';
 import { limits } from '../base/limits';
 import { decodeText } from '../base/utf8';
 import { type Checkpoint, openCheckpoint } from '../checkpoint/checkpoint';
-import { fromSparkUri } from '../spark/file-uri';
+import { localPath } from '../runtime/paths';
 import { checkpointLocation, known, type Query } from '../spark/job';
 
 /** Folders that hold other people's code. Hidden ones are left out too. */
 const NOT_THE_USERS = ['**/node_modules', '**/site-packages', '**/venv', '**/__pycache__'];
-const HAS_SCHEME = /^[a-z][a-z\d+.-]+:/i;
 
 /** The files under a folder that match, relative to it and in order. */
 export async function findFiles(folder: string, patterns: readonly string[]): Promise<string[]> {
@@ -30,9 +28,11 @@ export function readSource(path: string): string | undefined {
 /** The checkpoint that a query names, if it is on this machine. A relative path is tried from each folder. */
 export function ownCheckpoint(query: Query, folders: readonly string[]): Checkpoint | undefined {
   const location = known(checkpointLocation(query));
-  const path = location !== undefined && HAS_SCHEME.test(location) ? fromSparkUri(location) : location;
-  if (path === undefined) return undefined;
-  return folders.map((folder) => readCheckpoint(resolve(folder, path))).find((found) => found?.offsets.length);
+  if (location === undefined) return undefined;
+  return folders
+    .flatMap((folder) => localPath(location, folder) ?? [])
+    .map(readCheckpoint)
+    .find((found) => found?.offsets.length);
 }
 
 /** The checkpoint that a user asked to compare with. */

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith, ROOT, streamlens } from '../helpers';
@@ -84,6 +84,14 @@ test('the bundled target does not guess the path of a key whose type is inferred
   const job = 'spark.readStream.table("t").dropDuplicates(["id"]).writeStream.start("out")';
   const [{ operators }] = json({ 'a.py': job }, 'a.py', '--target', 'bundled');
   expect(operators[0]).toMatchObject({ name: 'StreamingDeduplicate', path: 'unknown' });
+});
+
+test('a job is compared with its own checkpoint, whose location is read as Hadoop reads it', () => {
+  const folder = folderWith();
+  cpSync(join(ROOT, 'examples/checkpoint'), join(folder, 'a%20b'), { recursive: true });
+  const location = JSON.stringify(`file:${join(folder, 'a%20b')}`);
+  const job = `spark.readStream.schema("a int").json("in").writeStream.start("out", checkpointLocation=${location})`;
+  expect(json({ 'a.py': job }, 'a.py')[0].diagnostics).toMatchObject([{ code: 'incompatible-checkpoint' }]);
 });
 
 test.for([
