@@ -51,6 +51,8 @@ export const limits = {
   parquetNesting: 100,
   /** One page of a Parquet file, once decompressed. Files and row groups may be of any size. */
   parquetPageBytes: 512 * MiB,
+  /** One zstd-compressed data or state file, once decompressed. */
+  zstdBytes: 1024 * MiB,
 
   // Checkpoints
   /** One file of a checkpoint, as it is on disk. A larger one is named, and the other partitions are shown. */

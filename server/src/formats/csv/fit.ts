@@ -1,3 +1,4 @@
+import { countOf } from '../../base/wording';
 import { type Field } from '../../spark/types';
 
 // Spark reads CSV by position, whatever the file says of itself. These find the words for a file that doesn't fit.
@@ -6,7 +7,7 @@ const SEPARATORS: Record<string, string> = { ',': 'commas', ';': 'semicolons', '
 
 /** For a record with the wrong number of cells. `record` is its text, or the start of it. */
 export function describeCount(record: string, cells: number, columns: number, separator: string): string {
-  const count = `it has ${cells} ${cells === 1 ? 'cell' : 'cells'}, and the schema has ${columns} ${columns === 1 ? 'column' : 'columns'}`;
+  const count = `it has ${countOf(cells, 'cell')}, and the schema has ${countOf(columns, 'column')}`;
   const other = Object.keys(SEPARATORS).find(
     (candidate) => candidate !== separator && record.split(candidate).length >= columns && cells < columns,
   );

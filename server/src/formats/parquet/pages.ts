@@ -2,6 +2,7 @@ import zlib from 'node:zlib';
 import type { ColumnMetaData, Encoding, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { limits } from '../../base/limits';
+import { inMebibytes } from '../../base/wording';
 import { ByteBuffer, viewOf } from '../../columnar/bytes';
 import { readRange } from '../files';
 import { decompressPage } from './compression';
@@ -60,7 +61,7 @@ export class Pages {
       const count = (header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header)
         ?.num_values;
       if (Math.max(header.uncompressed_page_size, (count ?? 0) * 4) > limits.parquetPageBytes) {
-        throw new Error(`a page is larger than the limit of ${limits.parquetPageBytes >> 20} MiB`);
+        throw new Error(`a page is larger than the limit of ${inMebibytes(limits.parquetPageBytes)}`);
       }
       const usesDictionary =
         (header.data_page_header ?? header.data_page_header_v2)?.encoding?.endsWith('_DICTIONARY') === true;

@@ -4,6 +4,7 @@ import { gunzipSync, inflateSync, type ZlibOptions } from 'node:zlib';
 import { hasErrorCode, UserError } from '../../base/errors';
 import { limits } from '../../base/limits';
 import { asBuffer, toUtf8 } from '../../base/utf8';
+import { inMebibytes } from '../../base/wording';
 import { ByteBuffer } from '../../columnar/bytes';
 import { readRange } from '../files';
 import type { Split } from '../format';
@@ -127,7 +128,7 @@ function transcode(bytes: Uint8Array, encoding: string): Uint8Array {
 }
 
 function tooLarge(path: string): UserError {
-  const limit = `${limits.unsplitFileBytes >> 20} MiB`;
+  const limit = inMebibytes(limits.unsplitFileBytes);
   return new UserError(
     `${path} can't be read in parts, and holds more than the limit of ${limit}. Cut it into smaller files.`,
   );
