@@ -10,18 +10,17 @@ export function findSharedCheckpoints({ queries, planned }: JobFacts, others: re
   return queries.flatMap((query, index): Finding[] => {
     const location = locationOf(query);
     if (location === undefined) return [];
-    const here = queries
-      .slice(0, index)
-      .filter((other) => locationOf(other) === location && dormant.includes(other) === dormant.includes(query))
+    const here = queriesAt(planned.job, location)
+      .filter((other) => queries.indexOf(other) < index && dormant.includes(other) === dormant.includes(query))
       .filter((other) => bothStart(query, other) && !isRestart(query, other));
     // A parameter may differ from job to job, and so may the folder that a relative path starts from.
     const isFixed = known(checkpointLocation(query)) !== undefined;
+    const isAbsolute = /^(?:\/|\w+:)/.test(location);
     const elsewhere = others
-      .filter(
-        (job) => isFixed && job.file !== file && (/^(?:\/|\w+:)/.test(location) || dirname(job.file) === dirname(file)),
-      )
-      .flatMap((job) => [...job.queries, ...job.dormant])
-      .filter((other) => locationOf(other) === location && !isImportOf(query, other) && !isImportOf(other, query));
+      .filter((job) => isFixed && job.file !== file && queriesAt(job, location).length > 0)
+      .filter((job) => isAbsolute || dirname(job.file) === dirname(file))
+      .flatMap((job) => queriesAt(job, location))
+      .filter((other) => !isImportOf(query, other) && !isImportOf(other, query));
     const rivals = [...here, ...elsewhere].map(placeOf);
     const [first] = rivals;
     if (!first) return [];
@@ -36,6 +35,21 @@ export function findSharedCheckpoints({ queries, planned }: JobFacts, others: re
       },
     ];
   });
+}
+
+/** Kept for each job, since every other job of the workspace asks. */
+const byLocation = new WeakMap<Job, Map<string | undefined, Query[]>>();
+
+function queriesAt(job: Job, location: string): readonly Query[] {
+  let groups = byLocation.get(job);
+  if (!groups) {
+    byLocation.set(job, (groups = new Map()));
+    for (const query of [...job.queries, ...job.dormant]) {
+      const key = locationOf(query);
+      groups.set(key, [...(groups.get(key) ?? []), query]);
+    }
+  }
+  return groups.get(location) ?? [];
 }
 
 function locationOf(query: Query): string | undefined {
