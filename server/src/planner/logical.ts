@@ -1,3 +1,4 @@
+import type { Span } from '../base/span';
 import type { Bound } from '../expressions/bound';
 import type { JoinType, Relation } from '../spark/job';
 import { type Field, WATERMARK_DELAY_KEY } from '../spark/types';
@@ -78,8 +79,8 @@ export function onlyChild(node: Logical): Logical {
   return node.children[0]!;
 }
 
-export function referenceTo(attribute: Attribute): Bound {
-  return { kind: 'input', index: attribute.id, type: attribute.type, nullable: attribute.nullable };
+export function referenceTo(attribute: Attribute, span?: Span): Bound {
+  return { kind: 'input', index: attribute.id, type: attribute.type, nullable: attribute.nullable, span };
 }
 
 export function passThrough(attribute: Attribute): NamedColumn {

@@ -9,6 +9,8 @@ export interface Operator extends PlanNode {
   readonly children: readonly Operator[];
   readonly output: readonly Field[];
   readonly step: Step;
+  /** Every expression that it works out, with inputs by position. */
+  readonly evaluates: readonly Bound[];
   /** The call that gives rise to it. */
   readonly relation: Relation;
   /** The earlier calls that the optimizer merged into it. */

@@ -1,7 +1,7 @@
 import type { Expression } from '../spark/expression';
 import { type Relation, relationInputs, type Text } from '../spark/job';
 import type { Semantics } from '../spark/semantics';
-import { type Field, fieldOf, UNKNOWN } from '../spark/types';
+import { type Field, fieldOf, nullableField, UNKNOWN } from '../spark/types';
 import { type Attribute, type Logical, logical, passThrough, referenceTo } from './logical';
 import { CallContext, type JobContext } from './resolve/call-context';
 import { type Selected, select } from './resolve/columns';
@@ -10,7 +10,7 @@ import { join } from './resolve/join';
 import { dropNulls, fillNulls, replaceValues } from './resolve/nulls';
 import { aggregate, dedup, sort, watermark } from './resolve/stateful';
 import { union } from './resolve/union';
-import { declaredColumns, nullableField, type Source } from './sources';
+import { declaredColumns, type Source } from './sources';
 
 /** Gives all the columns of a source that was looked at on disk, in place of those that the job declares. */
 export type SourceSchemas = (source: Source) => readonly Field[] | undefined;
@@ -49,8 +49,8 @@ export class Resolver implements JobContext {
     return this.frames.get(relationId);
   }
 
-  newAttribute(field: Field): Attribute {
-    return { ...field, id: this.attributeCount++ };
+  newAttribute({ name, type, nullable, metadata }: Field): Attribute {
+    return { name, type, nullable, metadata, id: this.attributeCount++ };
   }
 
   undeclared(name: string): Attribute {
@@ -62,10 +62,14 @@ export class Resolver implements JobContext {
   private resolveCall(call: Relation): Frame {
     const inputs = relationInputs(call).map((input) => this.resolve(input));
     const context = new CallContext(this, call);
-    const fresh = { aliases: new Map(), ambiguous: new Set<number>() };
     const resolved = this.resolveStep(context, inputs[0]!, inputs[1]!);
-    const problems = [...new Set([...inputs.flatMap((input) => input.problems), ...context.problems])];
-    return { ...fresh, ...inputs[0], ...('step' in resolved ? { node: resolved } : resolved), problems };
+    const own: Pick<Frame, 'node'> & Partial<Frame> = 'step' in resolved ? { node: resolved } : resolved;
+    return {
+      node: own.node,
+      aliases: own.aliases ?? inputs[0]?.aliases ?? new Map(),
+      ambiguous: own.ambiguous ?? inputs[0]?.ambiguous ?? new Set(),
+      problems: [...new Set([...inputs.flatMap((input) => input.problems), ...context.problems])],
+    };
   }
 
   private resolveStep(context: CallContext, input: Frame, second: Frame): Resolved {

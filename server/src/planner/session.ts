@@ -4,7 +4,7 @@ import { defaultSemantics, type Semantics, type SparkVersion } from '../spark/se
 
 /** What a version of Spark means by a job with these settings. */
 export function semanticsOf(config: Settings, version?: SparkVersion): Semantics {
-  const defaults = defaultSemantics(version);
+  const defaults = defaultSemantics(version, known(config['spark.sql.session.timezone']?.value));
   const flag = (name: string, fallback: boolean): boolean => {
     const value = known(config[name]?.value);
     return value === undefined ? fallback : value.trim().toLowerCase() === 'true';
@@ -13,7 +13,7 @@ export function semanticsOf(config: Settings, version?: SparkVersion): Semantics
     version: defaults.version,
     ansi: flag('spark.sql.ansi.enabled', defaults.ansi),
     caseSensitive: flag('spark.sql.casesensitive', defaults.caseSensitive),
-    timeZone: known(config['spark.sql.session.timezone']?.value) ?? defaults.timeZone,
+    timeZone: defaults.timeZone,
   };
 }
 

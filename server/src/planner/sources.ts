@@ -2,12 +2,11 @@ import { known, type Relation, relationInputs } from '../spark/job';
 import {
   arrayOf,
   BINARY,
-  type DataType,
   type Field,
   fieldOf,
   INTEGER,
   LONG,
-  mapOf,
+  nullableField,
   STRING,
   structOf,
   TIMESTAMP,
@@ -48,15 +47,4 @@ export function scannedFormat(source: Source): string | undefined {
   const format = known(source.format);
   if (format === 'cloudfiles') return known(source.options['cloudfiles.format']?.value)?.toLowerCase();
   return format === 'table' ? 'delta' : format;
-}
-
-/** Spark lets anything in a file be null, whatever the schema says. */
-export function nullableField(field: Field): Field {
-  return { ...field, type: nullableType(field.type), nullable: true };
-}
-
-function nullableType(type: DataType): DataType {
-  if (type.kind === 'struct') return structOf(type.fields.map(nullableField));
-  if (type.kind === 'array') return arrayOf(nullableType(type.element));
-  return type.kind === 'map' ? mapOf(nullableType(type.key), nullableType(type.value)) : type;
 }

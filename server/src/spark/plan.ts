@@ -38,7 +38,7 @@ export interface PlanNode {
   readonly cut?: boolean;
   /** What the engine that ran the plan says about it. */
   readonly stated?: Statement;
-  /** What the bundled runtime makes of it. Only nodes that are planned from source have this. */
+  /** What the bundled runtime makes of it. Only a plan that it would run has this. */
   readonly runtime?: {
     /** Why it can't be run at all. */
     readonly refusal?: string;

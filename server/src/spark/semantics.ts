@@ -9,12 +9,16 @@ export interface Semantics {
   readonly caseSensitive: boolean;
 }
 
-let machineZone: string | undefined;
-
 /** What a session has when the job sets nothing. Like Spark's, the time zone is the machine's. */
-export function defaultSemantics(version: SparkVersion = '4.1'): Semantics {
-  machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return { version, ansi: version === '4.1', timeZone: machineZone, caseSensitive: false };
+export function defaultSemantics(version: SparkVersion = '4.1', timeZone: string = machineZone()): Semantics {
+  return { version, ansi: version === '4.1', timeZone, caseSensitive: false };
+}
+
+let knownZone: string | undefined;
+
+/** Asked for only when it is needed: the first use of Intl takes a twentieth of a small run. */
+function machineZone(): string {
+  return (knownZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone);
 }
 
 /** Whether two names of columns or fields are one to Spark. */

@@ -103,6 +103,17 @@ export function isEventTime(field: Field): boolean {
   return field.metadata?.[WATERMARK_DELAY_KEY] !== undefined;
 }
 
+/** Spark lets anything that it parses from a file or a text be null, whatever the schema says. */
+export function nullableField(field: Field): Field {
+  return { ...field, type: allNullable(field.type), nullable: true };
+}
+
+export function allNullable(type: DataType): DataType {
+  if (type.kind === 'struct') return structOf(type.fields.map(nullableField));
+  if (type.kind === 'array') return arrayOf(allNullable(type.element));
+  return type.kind === 'map' ? mapOf(allNullable(type.key), allNullable(type.value)) : type;
+}
+
 export function isNested(type: DataType): type is ArrayType | MapType | StructType {
   return type.kind === 'array' || type.kind === 'map' || type.kind === 'struct';
 }

@@ -5,7 +5,7 @@ import type { FormatOptions } from '../../formats/format';
 import { jsonColumnParser, jsonColumnPrinter } from '../../formats/json/functions';
 import { parseTypeOrSchema } from '../../spark/sql';
 import { typeFromJson } from '../../spark/type-json';
-import { arrayOf, type DataType, isNested, mapOf, structOf } from '../../spark/types';
+import { allNullable, type DataType, isNested } from '../../spark/types';
 import { Unsupported } from '../../spark/unsupported';
 import type { Bound } from '../bound';
 import { constantOf, constantText, type Family, overValues } from '../definition';
@@ -17,14 +17,6 @@ function optionsOf(argument: Bound | undefined): FormatOptions {
   if (entries.some((entry) => !entry.every((part) => part instanceof Uint8Array)))
     throw new Unsupported('an option that is not a string');
   return Object.fromEntries(entries.map(([name, value]) => [fromUtf8(name).toLowerCase(), fromUtf8(value!)]));
-}
-
-/** Whatever the schema says, any part of parsed JSON may be missing. */
-function allNullable(type: DataType): DataType {
-  if (type.kind === 'array') return arrayOf(allNullable(type.element));
-  if (type.kind === 'map') return mapOf(allNullable(type.key), allNullable(type.value));
-  if (type.kind !== 'struct') return type;
-  return structOf(type.fields.map((field) => ({ ...field, type: allNullable(field.type), nullable: true })));
 }
 
 function schemaOf(argument: Bound): DataType {

@@ -2,7 +2,6 @@ import type { Span } from '../../base/span';
 import { type Bound, flattenBound, replaceInputs } from '../../expressions/bound';
 import { foreign } from '../../expressions/calls';
 import { findFunction } from '../../expressions/functions';
-import { missingKernel } from '../../expressions/vector';
 import type { FunctionUse, PlanNode } from '../../spark/plan';
 import { containsType, UNKNOWN } from '../../spark/types';
 import { type Attribute, type Logical, watermarkDelay } from '../logical';
@@ -46,7 +45,6 @@ export function makeOperator(
   } = parts;
   const calls = evaluates.flatMap(flattenBound).filter((part) => 'args' in part);
   const step = runnable(parts.step ?? PASS, calls, keys);
-  const slow = evaluates.map(missingKernel).find((part) => part !== undefined);
   return {
     name,
     args,
@@ -61,10 +59,7 @@ export function makeOperator(
     outputTypes: output.map((column) => column.type),
     step,
     functions: calls.filter(isSparkFunction).map(functionUse),
-    runtime: {
-      refusal: step.kind === 'unsupported' ? step.reason : undefined,
-      missingKernel: slow && { name: 'name' in slow ? slow.name : slow.kind, span: slow.span },
-    },
+    evaluates,
   };
 }
 

@@ -165,12 +165,11 @@ export class CallContext {
     }
     if (attribute) {
       this.checkFields(attribute.type, found.rest, span);
-      return { bound: { ...referenceTo(attribute), span }, rest: found.rest };
+      return { bound: referenceTo(attribute, span), rest: found.rest };
     }
     if (name === '_metadata')
       return { bound: unknownValue('The bundled runtime has no `_metadata` column.'), rest: [] };
-    if (frame.node.open)
-      return { bound: { ...referenceTo(this.job.undeclared(reference.path.join('.'))), span }, rest: [] };
+    if (frame.node.open) return { bound: referenceTo(this.job.undeclared(reference.path.join('.')), span), rest: [] };
     throw new UnknownColumn(
       name,
       frame.node.output.map((column) => column.name),

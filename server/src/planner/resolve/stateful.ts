@@ -33,7 +33,7 @@ export function dedup(context: CallContext, frame: Frame, step: Relation & { kin
   const { output } = frame.node;
   const named = step.keys?.flatMap((key): { name: string; value: Bound }[] => {
     const name = key.kind === 'column' ? key.path.join('.') : '?';
-    const columns = key.kind === 'column' ? context.matching(key, frame).map(referenceTo) : [];
+    const columns = key.kind === 'column' ? context.matching(key, frame).map((column) => referenceTo(column)) : [];
     return (columns.length > 0 ? columns : [context.bind(key, frame)]).map((value) => ({ name, value }));
   });
   const listed = named ?? output.map((column) => ({ name: column.name, value: referenceTo(column) }));

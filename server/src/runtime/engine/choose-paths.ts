@@ -1,3 +1,4 @@
+import { missingKernel } from '../../expressions/vector';
 import type { Operator } from '../../planner/operator';
 import { classify } from '../../support/classify';
 import type { Verdict } from '../../support/verdict';
@@ -20,18 +21,28 @@ const CONVERSIONS = {
 const ROW_PATH: Verdict = { path: 'row', basis: 'documented', reason: 'Vectorization is turned off for this run.' };
 
 /** Gives each operator the path that the classifier marks it with, and converts wherever the path changes. */
-export function withConversions(root: Operator, rowPath: boolean): PlannedOperator {
+export function withConversions(plan: Operator, rowPath: boolean): PlannedOperator {
+  const root = withRuntimeFacts(plan);
   const verdicts = classify({ root }, { target: 'bundled', announced: true });
   const visit = (operator: Operator): PlannedOperator => {
     const children = operator.children.map(visit);
-    // Spark's own conversions, which a predicted plan shows, are not this runtime's.
-    if (Object.values(CONVERSIONS).some(({ name }) => name === operator.name)) return children[0]!;
     const verdict = rowPath ? ROW_PATH : verdicts.get(operator)!;
     const inherited = verdict.path === 'transition' ? children[0]?.path : undefined;
     const path = inherited ?? (verdict.path === 'row' ? 'row' : 'vectorized');
     return { ...operator, path, verdict, children: children.map((child) => convert(child, path)) };
   };
   return visit(root);
+}
+
+/** Tells the classifier what this runtime can't run, and what it has no kernel for. */
+function withRuntimeFacts(operator: Operator): Operator {
+  const { step, evaluates, children } = operator;
+  const slow = evaluates.map(missingKernel).find((part) => part !== undefined);
+  const runtime = {
+    refusal: step.kind === 'unsupported' ? step.reason : undefined,
+    missingKernel: slow && { name: 'name' in slow ? slow.name : slow.kind, span: slow.span },
+  };
+  return { ...operator, runtime, children: children.map(withRuntimeFacts) };
 }
 
 function convert(child: PlannedOperator, path: Path): PlannedOperator {
@@ -44,6 +55,7 @@ function convert(child: PlannedOperator, path: Path): PlannedOperator {
     span,
     children: [child],
     functions: [],
+    evaluates: [],
     output,
     outputTypes,
     step: { kind: 'pass' },

@@ -1,7 +1,8 @@
+import { sum } from '../../base/sum';
 import type { Column } from '../../columnar/column';
 import { BATCH_BYTES, BATCH_ROWS } from '../../formats/format';
 import type { Row, Value } from '../../spark/values';
-import { type Chunk, sum } from './stream';
+import { type Chunk } from './stream';
 
 // A join or an explode repeats rows. Its chunks are cut by bytes too, since the rows may be wide.
 

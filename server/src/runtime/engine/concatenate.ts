@@ -1,9 +1,9 @@
+import { sum } from '../../base/sum';
 import type { BytesColumn, FixedColumn, ListColumn, StructColumn } from '../../columnar/column';
 import { allocateValues, allValid, type Batch, type Column, isValid, setNull } from '../../columnar/column';
 import { gather, selectedRows } from '../../columnar/gather';
 import { columnOf } from '../../columnar/rows';
 import type { DataType } from '../../spark/types';
-import { sum } from './stream';
 
 /** A copy of the selected rows, whose offsets start at zero and whose buffers hold nothing else. */
 export function trimBatch(batch: Batch): Batch {

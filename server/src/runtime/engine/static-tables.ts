@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors';
 import { limits } from '../../base/limits';
+import { inMebibytes } from '../../base/wording';
 import type { Batch } from '../../columnar/column';
 import type { Context } from '../../expressions/evaluate';
 import type { JoinStep } from '../../planner/operator';
@@ -71,7 +72,7 @@ function readWhole(side: PlannedOperator, around: Surroundings): Chunk[] {
     chunks.push(chunk);
     bytes += chunkBytes(chunk);
     if (bytes <= limits.staticTableBytes) continue;
-    const limit = `${limits.staticTableBytes / 2 ** 20} MiB`;
+    const limit = inMebibytes(limits.staticTableBytes);
     throw new UserError(`This table takes more than ${limit} of memory. Run the job with --on spark.`, side.span);
   }
   return chunks;

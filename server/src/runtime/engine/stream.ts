@@ -73,7 +73,3 @@ export function onPath(chunk: Chunk, path: Path, types: readonly DataType[]): Ch
 export function typesOf(fields: readonly Field[]): DataType[] {
   return fields.map((field) => field.type);
 }
-
-export function sum<Item>(items: readonly Item[], measure: (item: Item) => number): number {
-  return items.reduce((total, item) => total + measure(item), 0);
-}

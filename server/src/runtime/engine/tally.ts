@@ -1,10 +1,10 @@
+import { sum } from '../../base/sum';
 import type { Batch } from '../../columnar/column';
 import { batchToRows } from '../../columnar/rows';
 import type { MalformedRecord } from '../../formats/format';
 import type { BatchResult, OutputResult, StateMetrics, WrittenFile } from './contract';
 import { type EventTimes, mergeEventTimes, statisticsOf } from './operators/watermark';
 import type { PlannedOutput, Program } from './program';
-import { sum } from './stream';
 import { mergeTraces, type TracedChunk, type TraceRoom } from './trace';
 
 const MALFORMED_EXAMPLES = 20;

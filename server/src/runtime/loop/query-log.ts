@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { logFiles, type Offsets, printCommit, printOffsets, printQueryId, SETTINGS } from '../../checkpoint/logs';
 import { printOperatorMetadata } from '../../checkpoint/operator-metadata';
 import { DEDUP_VALUES, printSchemaFile } from '../../checkpoint/schema-file';
-import { nullableField } from '../../planner/sources';
+import { nullableField } from '../../spark/types';
 import { listNames, removeFile, writeDurably, writeOnce } from '../files';
 import { operatorName, statefulDedups } from '../prepare/key-orders';
 import type { PreparedQuery } from '../prepare/prepare-query';

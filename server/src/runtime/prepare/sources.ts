@@ -1,8 +1,9 @@
 import { loadFormat } from '../../formats';
 import type { FormatOptions } from '../../formats/format';
-import { declaredColumns, nullableField, type Source } from '../../planner/sources';
+import { declaredColumns, type Source } from '../../planner/sources';
 import { sameName } from '../../spark/semantics';
 import type { Field } from '../../spark/types';
+import { nullableField } from '../../spark/types';
 import type { Source as EngineSource } from '../engine/contract';
 import type { StreamSpec } from '../source/file-stream';
 import { TYPED_INFERENCE } from '../source/guess-format';

@@ -1,8 +1,8 @@
+import { sum } from '../../../base/sum';
 import { type KeyTable, PREFETCH_KEYS } from '../../../spark/key-table';
 import type { StateMetrics, StateSettings } from '../contract';
 import { highWord, lowWord } from '../event-time';
 import type { Lookup } from '../keys/lookup';
-import { sum } from '../stream';
 import { LiveKeys } from './live-keys';
 import { RecordWriter } from './record-writer';
 import type { StateHandle } from './store';

@@ -2,12 +2,12 @@ import { statSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { limits } from '../../../base/limits';
+import { sum } from '../../../base/sum';
 import { stateFiles } from '../../../checkpoint/state-files';
 import { listNames } from '../../files';
 import type { EnginePlan, StateSettings } from '../contract';
 import type { Division } from '../division';
 import type { Program } from '../program';
-import { sum } from '../stream';
 
 /** A thread takes about as long to start as this much input takes to process. */
 const BYTES_PER_THREAD = 6 * 1024 * 1024;
