@@ -16,6 +16,9 @@ const serverEntries = {
   cli: 'server/src/cli/main.ts',
   lsp: 'server/src/lsp/main.ts',
   worker: 'server/src/worker/main.ts',
+};
+
+const threadEntries = {
   'scan-thread': 'server/src/inspect/scan-thread.ts',
   thread: 'server/src/runtime/engine/thread.ts',
 };
@@ -28,27 +31,29 @@ const webviewEntries = Object.fromEntries(
 
 const common = { bundle: true, minifySyntax: true, minifyWhitespace: true, metafile: true, logLevel: 'warning' };
 
-rmSync('dist', { recursive: true, force: true });
-const builds = await Promise.all([
-  // Split into chunks, so that a command loads only the code that it uses.
-  build({
-    ...common,
-    entryPoints: serverEntries,
-    outdir: 'dist',
-    platform: 'node',
-    target: 'node20',
-    format: 'esm',
-    mainFields: ['module', 'main'],
-    splitting: true,
-    define: { 'import.meta.resolve': '__resolveAsset' },
-    banner: {
-      js: `import { createRequire as __createRequire } from 'node:module';
+const server = {
+  ...common,
+  outdir: 'dist',
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  mainFields: ['module', 'main'],
+  define: { 'import.meta.resolve': '__resolveAsset' },
+  banner: {
+    js: `import { createRequire as __createRequire } from 'node:module';
 import { fileURLToPath as __fileURLToPath } from 'node:url';
 const require = __createRequire(import.meta.url);
 const __dirname = __fileURLToPath(new URL('.', import.meta.url));
 const __resolveAsset = (name) => new URL(name.split('/').pop(), import.meta.url).href;`,
-    },
-  }),
+  },
+};
+
+rmSync('dist', { recursive: true, force: true });
+const builds = await Promise.all([
+  // Split into chunks, so that a command loads only the code that it uses.
+  build({ ...server, entryPoints: serverEntries, splitting: true }),
+  // A thread uses nearly all of its code, and starts sooner from one file.
+  build({ ...server, entryPoints: threadEntries }),
   build({
     ...common,
     entryPoints: ['client/src/extension.ts'],
