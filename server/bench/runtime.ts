@@ -1,7 +1,7 @@
-import { CASES, type Case, SMALL, TENFOLD } from './runtime/cases';
+import { CASES, type Case, SMALL, TENFOLD, UNTUNED } from './runtime/cases';
 import { timeColdStart } from './runtime/cold-start';
 import { Engines, type OwnRun, type Run } from './runtime/engines';
-import { Peers } from './runtime/peers';
+import { Peers, type SparkSettings } from './runtime/peers';
 import { median, printRow, repeat } from './table';
 
 /** The median counts. A case without a goal is run once. */
@@ -13,16 +13,23 @@ const HEADINGS = ['Rows', 'Streamlens, s', 'CPU, s', 'Peak, MB', 'Spark, s', 'Ga
  * unless every engine writes the same rows. Without names, it runs every case but the tenfold one.
  */
 export async function run(names: readonly string[]): Promise<void> {
-  const known = [...CASES, TENFOLD, SMALL].map(({ name }) => name);
+  const known = [...CASES, TENFOLD, UNTUNED, SMALL].map(({ name }) => name);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new Error(`There is no case "${unknown}". Choose from ${known.join(', ')}.`);
   const isWanted = (bench: Case): boolean => (names.length > 0 ? names.includes(bench.name) : bench !== TENFOLD);
 
-  const peers = new Peers();
-  const engines = new Engines(peers);
-  try {
+  await withEngines('tuned', async (engines) => {
     await compareAll(engines, [...CASES, TENFOLD].filter(isWanted));
     if (isWanted(SMALL)) await timeColdStart(engines);
+  });
+  await withEngines('default', (engines) => compareAll(engines, [UNTUNED].filter(isWanted)));
+}
+
+async function withEngines(settings: SparkSettings, work: (engines: Engines) => Promise<void>): Promise<void> {
+  const peers = new Peers(settings);
+  const engines = new Engines(peers);
+  try {
+    await work(engines);
     engines.clean();
   } finally {
     await peers.close();

@@ -110,4 +110,12 @@ export const TENFOLD: Case = {
   events: { ...EVENTS, rows: 40_000_000, files: 80 },
 };
 
+/** The `dedup` case against a Spark that nobody has tuned. */
+export const UNTUNED: Case = {
+  ...DEDUP,
+  name: 'untuned',
+  work: '`dropDuplicates`, with Spark at its defaults',
+  goal: 3,
+};
+
 export const SMALL = variation('cold', 'Dedup from a cold start', { rows: 1000, files: 2 });

@@ -16,12 +16,10 @@ from pyspark.sql import SparkSession
 
 STREAMING = "org.apache.spark.sql.execution.streaming"
 
+BASE_SETTINGS = {"spark.driver.memory": "6g", "spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
 # Beside these, a job sets its own partitions and keeps the default state store, which is Spark's faster one here.
 FASTEST_SETTINGS = {
-    "spark.driver.memory": "6g",
     "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
-    "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": "false",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.sql.streaming.checkpoint.fileChecksum.enabled": "false",
     "spark.sql.streaming.checkpointFileManagerClass": f"{STREAMING}.checkpointing.FileSystemBasedCheckpointFileManager",
@@ -31,7 +29,7 @@ FASTEST_SETTINGS = {
 @functools.cache
 def session() -> SparkSession:
     builder = SparkSession.builder.master("local[*]").config("spark.driver.host", "127.0.0.1")
-    spark = builder.config(map=FASTEST_SETTINGS).getOrCreate()
+    spark = builder.config(map=BASE_SETTINGS | (FASTEST_SETTINGS if sys.argv[1] == "tuned" else {})).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     return spark
 

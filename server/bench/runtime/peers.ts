@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
@@ -17,6 +17,8 @@ interface Calls {
   describe_output(args: { folder: string }): { digest: string; bytes: number };
 }
 
+export type SparkSettings = 'tuned' | 'default';
+
 export function sparkPython(): string {
   const python = process.env.SPARK_41_PYTHON;
   if (python) return python;
@@ -25,11 +27,13 @@ export function sparkPython(): string {
 
 /** The Python process that holds the warm Spark, and DuckDB. */
 export class Peers {
-  private readonly child = spawn(sparkPython(), [fileURLToPath(new URL('peers.py', import.meta.url))]);
-  private readonly answers = createInterface(this.child.stdout)[Symbol.asyncIterator]();
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly answers: AsyncIterator<string>;
   private messages = '';
 
-  constructor() {
+  constructor(settings: SparkSettings) {
+    this.child = spawn(sparkPython(), [fileURLToPath(new URL('peers.py', import.meta.url)), settings]);
+    this.answers = createInterface(this.child.stdout)[Symbol.asyncIterator]();
     this.child.stderr.on('data', (text: Buffer) => (this.messages = `${this.messages}${text.toString()}`.slice(-4000)));
   }
 

@@ -25,7 +25,6 @@ export type Step =
   | { readonly kind: 'project'; readonly columns: readonly Bound[] }
   | { readonly kind: 'filter'; readonly condition: Bound }
   | ExplodeStep
-  /** `column` is a timestamp, or a `window` struct whose `end` is the event time. */
   | { readonly kind: 'watermark'; readonly id: number; readonly column: number; readonly delayMs: number }
   | DedupStep
   | JoinStep

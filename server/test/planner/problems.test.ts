@@ -23,6 +23,7 @@ test.for([
   ['clicks.join(users, "user", "right")', 'unsupported', 'right join with the static table on the right'],
   ['clicks.join(more, "user")', 'unsupported', 'stream-stream joins'],
   ['messages.select(F.expr("from_avro(value)").alias("m")).select("m.*")', 'unsupported', 'from_avro'],
+  ['clicks.withColumn("w", F.window("ts", "1 hour")).withWatermark("w", "1 hour")', 'unsupported', 'set on a window'],
   ['clicks.groupBy("user").count()', 'unsupported', 'aggregations'],
   ['clicks.select(mask("user"))', 'unsupported', 'Python UDFs'],
   ['clicks.withWatermark("ts", DELAY)', 'unresolved', "The watermark's delay"],

@@ -23,6 +23,10 @@ export function watermark(context: CallContext, frame: Frame, step: Relation & {
   else if (!holdsEventTime(attribute.type)) {
     context.refuseOnStream(`A watermark needs a timestamp, but \`${attribute.name}\` is ${typeName(attribute.type)}.`);
   }
+  if (attribute.type.kind === 'struct' && holdsEventTime(attribute.type)) {
+    const message = "The bundled runtime doesn't run a watermark that is set on a window. Set it on the time column.";
+    context.problems.push({ kind: 'unsupported', message, span: step.span });
+  }
   if (flattenPlan(frame.node).some((node) => is(node, 'watermark'))) {
     context.refuse("This stream has a watermark already, and Spark doesn't let it be defined again.");
   }
