@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import AdmZip from 'adm-zip';
@@ -21,10 +21,10 @@ function expectMainJobToWork(command, ...prefix) {
   expect(streamlens('doctor', join(ROOT, 'examples/checkpoint'), '--format', 'json')).toContain('{');
 }
 
-function installed(source) {
+function installed(source, ...options) {
   const project = folderWith({ 'package.json': '{}' });
-  run('npm', ['install', '--no-audit', '--no-fund', source], project);
-  return join(project, 'node_modules/.bin/streamlens');
+  run('npm', ['install', '--no-audit', '--no-fund', ...options, source], project);
+  return join(project, options.includes('--global') ? 'bin/streamlens' : 'node_modules/.bin/streamlens');
 }
 
 test('the .vsix is small, holds only what runs, and runs the main job', async () => {
@@ -42,11 +42,14 @@ test('the .vsix is small, holds only what runs, and runs the main job', async ()
 
 test('the command line works from npm pack', () => {
   const folder = folderWith();
-  const [{ filename }] = JSON.parse(run('npm', ['pack', '--json', '--pack-destination', folder], ROOT));
-  expectMainJobToWork(installed(join(folder, filename)));
+  run('npm', ['pack', '--pack-destination', folder], ROOT);
+  expectMainJobToWork(installed(join(folder, readdirSync(folder)[0])));
 });
 
-test('the command line works from a git URL', () => {
-  const commit = run('git', ['rev-parse', 'HEAD'], ROOT).trim();
-  expectMainJobToWork(installed(`git+${pathToFileURL(ROOT).href}#${commit}`));
-});
+test.for([[], ['--global', '--install-links', '--prefix', '.']])(
+  'the command line works from a git URL (%#)',
+  (options) => {
+    const commit = run('git', ['rev-parse', 'HEAD'], ROOT).trim();
+    expectMainJobToWork(installed(`git+${pathToFileURL(ROOT).href}#${commit}`, ...options));
+  },
+);
